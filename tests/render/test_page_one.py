@@ -14,6 +14,7 @@ from bayesreport.errors import ModelError
 from bayesreport.render import numbers, render_html
 from bayesreport.render.environment import tidy
 from bayesreport.result import Interval, read_result
+from bayesreport.result.digits import in_answer
 from bayesreport.result.quantity import computed
 
 RELEASED = sorted((Path(__file__).parents[1] / "result/released").rglob("*.json"))
@@ -78,14 +79,15 @@ def test_a_flag_is_named_however_little_room_is_left(trial):
     check = replace(main.checks[0], verdict="flagged", consequence="harmless")
     flagged = replace(trial.checks, main=replace(main, checks=(check, *main.checks[1:])))
     text = told(replace(trial, checks=flagged, question=replace(trial.question, text="Why? " * 200)))
-    assert f"A check suggests that {check.words.suggests}." in text and "passed all" not in text
+    assert f"A check found that {check.words.suggests}." in text and "passed all" not in text
 
 
 def test_a_trial_gives_the_counts_then_the_effect_then_the_odds(trial):
     text = told(trial)
     assert re.search(
-        r"Yes\. The data record “relapsed” in 15 of 100 cases \(15%\) in the drug group and 45 of 100 \(45%\) in the "
-        r"placebo group\. Adjusted for body mass, assignment to the drug group lowered the probability "
+        r"Yes\. The outcome “relapsed” occurred in 15 of 100 cases \(15%\) in the drug group, "
+        r"against 45 of 100 \(45%\) in the placebo group\. "
+        r"Adjusted for body mass, assignment to the drug group lowered the probability "
         r"by about \d+ percentage points \(95% credible interval \d+ to \d+ points\)\."
         r".* The chance that the odds ratio is below 0\.8 is ",
         text,
@@ -118,8 +120,11 @@ def test_a_comparison_that_was_not_randomised_says_yes_only_as_an_association(si
 @pytest.mark.parametrize(
     ("signed_up", "said"),
     [
-        (121, "higher for page B, though the difference could go the other way ("),
-        (104, "is not clearly higher or lower for page B ("),
+        (121, "higher). It could be lower instead."),
+        (
+            104,
+            "is not clearly higher or lower for page B. Our best estimate is",
+        ),
     ],
 )
 def test_an_unsettled_difference_says_how_unsettled(signed_up, said):
@@ -185,8 +190,8 @@ def test_a_power_law_is_told_as_a_ratio_and_another_curved_effect_as_an_average(
         r"is higher by a factor of about [34]\.\d+ for a doubling",
         unasked("log(mass) ~ log(size)", mass=mass, size=size),
     )
-    assert "is on average" in unasked("log(mass) ~ size", mass=mass, size=size)
-    assert "on average" not in unasked("mass ~ size", mass=mass, size=size)
+    assert "averages over the data" in unasked("log(mass) ~ size", mass=mass, size=size)
+    assert "averages over the data" not in unasked("mass ~ size", mass=mass, size=size)
 
 
 def test_a_poisson_refit_is_no_doubt_about_a_model_that_allows_extra_spread():
@@ -204,7 +209,7 @@ def test_a_poisson_refit_is_no_doubt_about_a_model_that_allows_extra_spread():
         variations = (replace(poisson, name=name, positions=(moved,)),)
         return told(replace(result, sensitivity=replace(result.sensitivity, variations=variations)))
 
-    assert "likelihood, the difference" in page("zero_inflated_negbinomial")
+    assert "(zero-inflated negative binomial), the difference" in page("zero_inflated_negbinomial")
     assert "Poisson" not in page("poisson")
 
 
@@ -228,7 +233,7 @@ def test_an_error_printed_beside_a_number_is_explained():
 
     page = told(replace(result, summaries=replace(result.summaries, answers=(noisy, *others))))
 
-    assert "(± " in page and "A figure after ± is" in page
+    assert "(± " in page and "The ± shows" in page
     assert "±" not in told(result)
 
 
@@ -246,3 +251,55 @@ def test_two_columns_with_the_same_levels_are_each_named():
     assert f"is {time[40:].mean():.1f}" in text  # as finely as the model's mean
     assert "higher where report is written" in text and "higher where task is written" in text
     assert " group" not in text.partition("Figure 1")[0]
+
+
+def two_arms(arms, question, **fields):
+    """The first arm's mean is 10, and the second's 13."""
+    gain = np.tile([10, 13], 40) + np.random.default_rng(0).normal(size=80)
+    data = {"arm": np.tile(arms, 40), "gain": gain}
+    return br.Analysis(
+        question=question, data=data, model=br.Regression("gain ~ arm"), repair=False, **fields
+    ).run()
+
+
+@pytest.mark.parametrize(
+    ("arms", "question", "said"),
+    [
+        (["drug", "placebo"], "Is placebo worse?", "assignment to the drug group lowered"),
+        (["placebo", "zinc"], "Does it work?", "assignment to the zinc group raised"),
+        (["thick", "thin"], "Does thick solder help?", "assignment to the thick group lowered"),
+        (["thick", "thin"], "Is thin worse than thick?", "assignment to the thin group raised"),
+    ],
+)
+def test_a_comparison_is_said_the_way_round_that_it_was_asked(arms, question, said):
+    text = told(two_arms(arms, question, randomised=["arm"]))
+    assert f"{said} the mean by about 3" in text
+    assert f"really {'lower' if 'lowered' in said else 'higher'} is over 99" in text
+
+
+def test_a_threshold_keeps_a_comparison_the_authors_way_round():
+    text = told(two_arms(["drug", "placebo"], "Does the drug help?", asks=[br.Effect("arm", above=1)]))
+    assert "higher in the placebo group" in text and "more than 1 higher is over 99" in text
+
+
+def test_levels_that_two_predictors_share_are_named_with_their_column():
+    victim, accused = np.tile(["black", "white"], 40), np.repeat(["black", "white"], 40)
+    term = 20 + 5 * (victim == "white") + np.random.default_rng(0).normal(size=80)
+    page = unasked("term ~ victim + accused", term=term, victim=victim, accused=accused)
+    assert "higher where victim is white" in page and "white group" not in page
+
+
+def test_an_adjustment_that_reverses_the_observed_gap_is_marked():
+    rng = np.random.default_rng(0)
+    arm = np.repeat(["first", "second"], 60)
+    age = rng.normal(size=120) + 2 * (arm == "second")
+    risk = 3 * age - 2 * (arm == "second") + rng.normal(size=120)
+    assert "Adjusted for age, however, the mean" in unasked("risk ~ arm + age", risk=risk, arm=arm, age=age)
+    assert "however" not in unasked("risk ~ arm + age", risk=risk + 4 * (arm == "second"), arm=arm, age=age)
+
+
+@pytest.mark.parametrize(("value", "said"), [(1.046, "0.25 to just over 1"), (1.6, "0.25 to 1.6")])
+def test_an_end_beside_no_effect_takes_words_and_not_an_error(value, said):
+    ends = computed("low", 0.25, 0.001, spread=0.2), computed("high", value, 0.005, spread=0.5)
+    low, high = (in_answer(one, Interval("credible", 0.95, *ends), "ratio", [1]) for one in ends)
+    assert numbers.plain(numbers.ends_near(Interval("credible", 0.95, low, high), 1)) == said

@@ -42,7 +42,7 @@ MASKS = [
 # Said when the largest of many simulated shifts is under a limit, which noise can decide.
 SLIGHT = re.compile(r"\*\*The answers? hardly moves? under")
 # In a figure, nothing says which numbers are simulated.
-ANY_NUMBER = re.compile(r"((about|over|under) )?−?\d+([,.]\d+)*%?( \(±\s[^)]*\))?")
+ANY_NUMBER = re.compile(r"((about|over|under) |≈)?−?\d+([,.]\d+)*%?( \(±\s[^)]*\))?")
 
 
 def html_and_lettering(result):

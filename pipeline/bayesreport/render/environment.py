@@ -163,6 +163,7 @@ _FILTERS = (
         numbers.cell,
         numbers.chance,
         numbers.ends,
+        numbers.ends_near,
         numbers.event,
         numbers.level,
         numbers.like,

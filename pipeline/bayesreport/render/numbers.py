@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from bayesreport.render.words import as_html, singular
 from bayesreport.result import Interval, Quantity, printed
-from bayesreport.result.digits import Printed, shortfall, usual_place
+from bayesreport.result.digits import Printed, rough, shortfall, usual_place
 from bayesreport.result.quantity import POINTS, Rounding, Tail
 from bayesreport.result.summaries import Setting
 
 Cell = Quantity | Interval | None
 
 _MULTIPLES = ("thousand", "million", "billion")
+_MANY_CASES = 500
 _BASES = {
     "exact": "Exact: computed without simulation",
     "observed": "Observed: counted or measured, not estimated",
@@ -38,7 +39,9 @@ def chance(quantity: Quantity, about: bool = True) -> Markup:
     return _written(quantity, _as_percentage(printed(quantity)), about=about)
 
 
-def among(quantity: Quantity, others: Sequence[Quantity], percent: bool = False) -> Markup:
+def among(
+    quantity: Quantity, others: Sequence[Quantity], percent: bool = False, unit: bool = False
+) -> Markup:
     """For a table: no finer than the least precise of its kind, so that rounding cannot pass for a move.
 
     Numbers that lack the draws for a needed digit do not set the precision, since theirs would hide real moves.
@@ -48,7 +51,9 @@ def among(quantity: Quantity, others: Sequence[Quantity], percent: bool = False)
     shown = printed(
         alike, start=usual_place(replace(alike, basis="simulated", mcse=error)) if error else None
     )
-    return _written(quantity, _as_percentage(shown) if percent or quantity.form == "probability" else shown)
+    if percent or quantity.form == "probability":
+        return _written(quantity, _as_percentage(shown))
+    return _written(quantity, shown, *_affixes(quantity, unit=True) if unit else ())
 
 
 def at_place(quantity: Quantity, place: int) -> Markup:
@@ -76,20 +81,33 @@ def ends(interval: Interval) -> Markup:
     return low + " to\xa0" + high
 
 
+def ends_near(interval: Interval, no_effect: float) -> Markup:
+    """For brackets, which have no room for an error: an end that needs one to stay off no effect is "just over 1"."""
+
+    def end(one: Quantity, other: Quantity) -> Markup:
+        shown = printed(rough(one, other), other)
+        if shown.error and abs(one.value - no_effect) < 10.0 ** (shown.place + 1):
+            return Markup("just {} {:g}").format("over" if one.value > no_effect else "under", no_effect)
+        return _written(one, shown, end=True)
+
+    return end(interval.low, interval.high) + " to\xa0" + end(interval.high, interval.low)
+
+
 def reach(interval: Interval) -> Markup:
     """For the brackets after a difference: "2 to 11 points"."""
     return between(_short(interval.low), _short(interval.high))
 
 
 def briefly(quantity: Quantity) -> Markup:
-    """One end of such an interval: "2 points"."""
-    return amount(_short(quantity), about=False)
+    """One end of such an interval, after an estimate that has given the unit: "2 points", but "2" for 2 kg."""
+    return amount(_short(quantity), quantity.unit in (POINTS, "%"), about=False)
 
 
-def share(quantity: Quantity, about: bool = False) -> Markup:
-    """A share in whole per cent, unless it is near either end."""
+def share(quantity: Quantity, about: bool = False, out_of: Quantity | None = None) -> Markup:
+    """A share in whole per cent, unless it is near either end or `out_of` enough cases to bear a decimal."""
     nearer = min(quantity.value, 1 - quantity.value)
-    start = -2 if nearer >= 0.05 or not nearer else -3
+    many = out_of is not None and out_of.value >= _MANY_CASES
+    start = -3 if nearer and (many or nearer < 0.05) else -2
     start = max(start, usual_place(quantity)) if quantity.mcse else start
     return _written(quantity, _as_percentage(printed(quantity, start=start)), about=about)
 
@@ -123,7 +141,7 @@ def cell(content: Cell, percent: bool = True) -> Markup:
 
 def rounded(quantity: Quantity, interval: Interval, percent: bool = False, unit: bool = True) -> Markup:
     """For a headline: no finer than the interval beside it."""
-    shown = _no_finer(quantity, interval)
+    shown = no_finer(quantity, interval)
     if percent:
         return _written(quantity, _as_percentage(shown), about=True)
     return _written(quantity, shown, *_affixes(quantity, unit=unit), about=True)
@@ -132,8 +150,10 @@ def rounded(quantity: Quantity, interval: Interval, percent: bool = False, unit:
 def like(quantity: Quantity, first: Quantity, interval: Interval, percent: bool = False) -> Markup:
     """What a headline's figure becomes under other assumptions: no finer than the `first` was given."""
     marks = Rounding(landmarks=quantity.rounding.landmarks) if quantity.rounding else None
-    start = _no_finer(first, interval).place
+    start = no_finer(first, interval).place
     shown = printed(replace(quantity, spread=first.spread, rounding=marks), start=start)
+    if shown.error and abs(quantity.value) <= 10.0**start:
+        return Markup("almost zero")
     if percent:
         return _written(quantity, _as_percentage(shown), about=True)
     return _written(quantity, shown, *_affixes(quantity, unit=True), about=True)
@@ -141,11 +161,11 @@ def like(quantity: Quantity, first: Quantity, interval: Interval, percent: bool 
 
 def beside(quantity: Quantity, interval: Interval) -> Markup:
     """For a table: `rounded`, with no qualifier or unit."""
-    shown = _no_finer(quantity, interval)
+    shown = no_finer(quantity, interval)
     return _written(quantity, _as_percentage(shown) if quantity.scale == "proportion" else shown)
 
 
-def _no_finer(quantity: Quantity, interval: Interval) -> Printed:
+def no_finer(quantity: Quantity, interval: Interval) -> Printed:
     ends = [replace(end, spread=quantity.spread) for end in (interval.low, interval.high)]
     places = (*map(usual_place, ends), *(printed(end).place for end in ends))
     return printed(quantity, start=max(usual_place(quantity), *places))

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bayesreport.result import Quantity
+from bayesreport.result import Interval, Quantity
 from bayesreport.result.quantity import POINTS, restated
 from bayesreport.result.report import Part, rewritten
 from bayesreport.result.sensitivity import Position
@@ -26,18 +26,22 @@ def in_millions(estimates: tuple[Estimate, ...]) -> tuple[Estimate, ...]:
 def as_sizes(before: Position, after: Position) -> tuple[Position, Position]:
     """Two negative differences without their signs, for a reader who has been told "so much lower"."""
 
-    def size(quantity: Quantity) -> Quantity:
-        return restated(quantity, f"{quantity.name}/size", quantity.unit, -1)
-
     def turned(one: Position) -> Position:
-        interval = replace(one.interval, low=size(one.interval.high), high=size(one.interval.low))
-        return replace(one, centre=size(one.centre), interval=interval)
+        centre, interval = negated(one.centre, one.interval)
+        return replace(one, centre=centre, interval=interval)
 
     return (
         (turned(before), turned(after))
         if max(before.centre.value, after.centre.value) < 0
         else (before, after)
     )
+
+
+def negated(centre: Quantity, interval: Interval) -> tuple[Quantity, Interval]:
+    centre, low, high = (
+        restated(one, f"{one.name}/size", one.unit, -1) for one in (centre, interval.high, interval.low)
+    )
+    return centre, replace(interval, low=low, high=high)
 
 
 def _thousandth(part: Any) -> Any:

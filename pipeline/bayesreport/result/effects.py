@@ -132,6 +132,7 @@ class Effect(Record, frozen=True):
     the author said that it is the better end. `event` follows "the chance" for a probability: "of switching".
     `exposure` is the column of which a rate counts one unit. A `randomised` variable's effect is causal.
     An `uneven` step does much more for some rows than for others, so that its effect is only an average.
+    Its levels are `ambiguous` if their names alone could be taken for another predictor's.
     """
 
     variable: Variable
@@ -152,3 +153,4 @@ class Effect(Record, frozen=True):
     exposure: Variable | None = None
     randomised: bool = False
     uneven: bool = False
+    ambiguous: bool = False

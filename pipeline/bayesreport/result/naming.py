@@ -3,6 +3,7 @@
 A label's spelling only chooses between two phrasings of the same thing, so a wrong guess costs style and not sense.
 """
 
+import calendar
 import re
 from collections.abc import Sequence
 
@@ -24,12 +25,14 @@ _ARTICLE = re.compile(r"^(?:the|an?) ")
 _SORT_OF = re.compile(r"^(\w+) of .*")  # "type of ship", whose level C is "type C"
 _WORD = re.compile(r"[^\W\d_]{3,}(?:[ '’-][^\W_]+)*|[^\W\d_]+(?:[ '’-][^\W\d_]+)+")
 _NUMERIC = re.compile(r"\d[\d.,:–+-]*(?:st|nd|rd|th| to [\d.,]+)?")
+_DATE = re.compile(rf"(?:\d+ )?(?:{'|'.join(calendar.month_name[1:])})(?: \d{{4}})?")
 _ANSWERS = _words("yes no true false none other others unknown both neither any all never always")
 _PERIODS = _words("before after pre post")
 _DEGREES = _words(
     "low lower medium middle mid moderate high higher small large big short long light heavy new old "
     "early late good fair poor bad mild severe first second third"
 )
+_CONTROLS = _words("placebo control ctrl sham untreated baseline standard usual")
 # A yes-or-no column with such a name does not say what its yes is.
 _NO_EVENT = _words(
     "y status outcome result class label target type group category state sex gender arm code flag value"
@@ -102,6 +105,16 @@ def is_word(level: str) -> bool:
     )
 
 
+def is_topic(level: str, other: str, question: str) -> bool:
+    """Whether a comparison is about this level, and not the `other`, which is a control or is named later."""
+
+    def rank(name: str) -> tuple[bool, int]:
+        found = is_word(name) and re.search(rf"\b{re.escape(name)}", question, re.IGNORECASE)
+        return name.casefold().split(" ")[0] in _CONTROLS, found.start() if found else len(question)
+
+    return rank(level) < rank(other)
+
+
 def level_name(label: str, level: str, among: Sequence[str] = ()) -> str:
     """A noun phrase for a level of the column `label`: "placebo", "page B", "the high dose group"."""
     if is_word(level) and not _among_codes(label, level, among):
@@ -118,8 +131,15 @@ def level_name(label: str, level: str, among: Sequence[str] = ()) -> str:
 
 def arm_name(label: str, level: str, among: Sequence[str]) -> str:
     """What cases can be assigned to: "the placebo group", "page B"."""
+    if level.casefold() in ("yes", "true"):
+        return label
     name = level_name(label, level, among)
-    return f"the {level} group" if name == level else name
+    return _group(level) if name == level else name
+
+
+def _group(level: str) -> str:
+    """Several words with a capital would run into the sentence around them."""
+    return f"the {quoted(level) if ' ' in level and level[0].isupper() else level} group"
 
 
 def stated(level: str) -> str:
@@ -132,6 +152,8 @@ def at_level(label: str, level: str, again: bool = False, among: Sequence[str] =
 
     With `again`, the sentence has already named the column. A level `among` others is named as they are.
     """
+    if _DATE.fullmatch(level):
+        return f"for {level}"
     if _among_codes(label, level, among):
         return f"for {level_name(label, level, among)}"
     if not all(_reads_alone(label, one) for one in (level, *among)):
@@ -139,7 +161,7 @@ def at_level(label: str, level: str, again: bool = False, among: Sequence[str] =
     if level.casefold() in _PERIODS:
         return f"in the “{level.lower()}” period"
     if is_word(level):
-        return f"for {level}" if is_plural(level) else f"in the {level} group"
+        return f"for {level}" if all(map(is_plural, (level, *among))) else f"in {_group(level)}"
     if level.casefold() in _DEGREES:
         return f"in {level_name(label, level, among)}"
     return f"for {level_name(label, level)}"
@@ -171,7 +193,5 @@ def _among_codes(label: str, level: str, among: Sequence[str]) -> bool:
 
 def than(label: str, level: str, baseline: str, among: Sequence[str] = ()) -> str:
     """What follows "higher": "for page B than for page A"."""
-    if is_word(level) and is_word(baseline) and is_plural(level) != is_plural(baseline):
-        return f"in the {level} group than in the {baseline} group"
     first = at_level(label, level, among=(*among, baseline))
     return f"{first} than {at_level(label, baseline, first.startswith('where '), (*among, level))}"

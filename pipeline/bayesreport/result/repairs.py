@@ -45,7 +45,7 @@ class Move(Record, frozen=True):
 class Repair(Record, frozen=True):
     """One repair, made to the author's model or `on_top` of the one before.
 
-    `fault` and `change` are noun phrases.
+    `fault` and `change` are noun phrases. `finding` is the fault as a clause; an older result has none.
     `gain` is in the log density of held-out rows, with its standard error. `moves` are measured from the
     author's model. It is `grave` if it has a part in changing an answer.
     """
@@ -57,6 +57,7 @@ class Repair(Record, frozen=True):
     moves: tuple[Move, ...]
     grave: bool = False
     on_top: bool = False
+    finding: str = ""
 
 
 class UnusedColumn(Record, frozen=True):

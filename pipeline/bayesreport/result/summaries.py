@@ -213,6 +213,7 @@ class Pooling(Record, frozen=True):
     """Raw against partially pooled estimates of `measure`, for some or all of `count` groups.
 
     `pooled_share` is how far the typical group was drawn from its own data toward the rest, from 0 to 1.
+    The estimates are `in_shares` if they are probabilities.
     """
 
     group: Variable
@@ -227,6 +228,7 @@ class Pooling(Record, frozen=True):
     low: Floats
     high: Floats
     overall: float
+    in_shares: bool = False
 
 
 class ClassicalTerm(Record, frozen=True):

@@ -61,8 +61,8 @@ def test_a_new_kind_is_one_file(tmp_path, monkeypatch, request, line):
 def test_each_limit_is_worded_for_page_one_and_for_its_section(kind):
     with templates_in(None) as environment:
         macros = environment.get_template("limit_words.html.j2").module
-    # Page one words a flip or a move from the variation itself, and leaves out that a script is unfinished.
-    lengths = ("full",) if kind in ("flip", "moved", "unfinished") else ("brief", "full")
+    # Page one words a flip, a move or a flag from the thing itself, and leaves out that a script is unfinished.
+    lengths = ("full",) if kind in ("flip", "moved", "flagged-check", "unfinished") else ("brief", "full")
     assert all(hasattr(macros, f"{kind.replace('-', '_')}_in_{length}") for length in lengths)
 
 

@@ -135,6 +135,7 @@ def _pooling(
         low=tuple(low.tolist()),
         high=tuple(high.tolist()),
         overall=float(y.sum() / weight.sum()),
+        in_shares=bool(upper) or (words.family.discrete and words.family.link.name == "logit"),
     )
 
 

@@ -270,7 +270,8 @@ def _entangled_label(words: Words, coefficient: Coefficient, where: str, shared:
         for part, place in zip(coefficient.piece.parts, coefficient.places, strict=True)
         if not part.full
     ]
-    return f"the coefficient of {' times '.join(things)} in the curve for {words.linear[0]}{where}"
+    curve = "" if words.submodel is words.design.location else f" in the curve for {words.linear[0]}"
+    return f"the coefficient of {' times '.join(things)}{curve}{where}"
 
 
 def _typical_groups(words: Words, coefficient: Coefficient) -> str:

@@ -7,6 +7,7 @@ from bayesreport.render import selection
 from bayesreport.render.points import in_points
 from bayesreport.render.statements import differences, effects, forecasts, phrases, thresholds
 from bayesreport.render.statements.base import Brief, Statement
+from bayesreport.render.statements.facing import facing
 from bayesreport.result import Result, printed
 from bayesreport.result.meta_analysis import MetaAnalysis
 from bayesreport.result.summaries import Answer, Estimate, Setting
@@ -70,6 +71,7 @@ def brief(answer: Answer, leading: bool = True, result: Result | None = None) ->
     """Only a `leading` answer gives what was observed, and the chance of a direction that nobody asked about."""
     if not answer.estimates:
         return forecasts.brief(answer)
+    answer = facing(answer, result) if result and leading else answer
     estimate, studies = answer.estimates[0], result.summaries.meta_analysis if result else None
     chances = _chances(estimate, leading, result)
     if answer.effect:

@@ -8,15 +8,24 @@ from markupsafe import Markup
 
 from bayesreport.render import selection
 from bayesreport.render.numbers import plain
-from bayesreport.render.statements import answers, decision, doubts, effects, leads, pictures, thresholds
+from bayesreport.render.statements import (
+    answers,
+    consequences,
+    decision,
+    doubts,
+    effects,
+    leads,
+    pictures,
+    thresholds,
+)
 from bayesreport.render.statements.base import Brief, Statement
 from bayesreport.render.statements.differences import Difference
 from bayesreport.render.words import as_html
 from bayesreport.result import Result
 from bayesreport.result.checks import Check
 from bayesreport.result.effects import Effect
-from bayesreport.result.quantity import Variable
-from bayesreport.result.summaries import Answer
+from bayesreport.result.quantity import Tail, Variable
+from bayesreport.result.summaries import Answer, Estimate
 
 MOST_WORDS = 199
 _MOST_FURTHER = 5
@@ -47,12 +56,12 @@ class MissedMean(_PageOne):
 
 @dataclass(frozen=True)
 class PageOneNote(_PageOne):
-    case: Literal["no_decision_posed", "randomised", "more_answers", "error_shown"]
+    case: Literal["no_decision_posed", "more_answers", "error_shown", "see_doubt"]
 
 
 @dataclass(frozen=True)
-class OthersDrawn(_PageOne):
-    case: Literal["others_drawn"]
+class OfColumns(_PageOne):
+    case: Literal["others_drawn", "randomised"]
     columns: tuple[Variable, ...]
 
 
@@ -69,7 +78,7 @@ class Passage(_PageOne):
 class PageOne:
     """The `opening` passages come first, then the `further` answers, of which `left_out` more are not given.
 
-    `effect` is that of the first answer, if it has one.
+    `effect` is that of the first answer, if it has one. That answer is `upset` if a repaired model gives another.
     """
 
     effect: Effect | None
@@ -78,6 +87,7 @@ class PageOne:
     left_out: int
     doubts: Said
     tests: Said
+    upset: bool
     shows_error: bool = False
 
     @property
@@ -87,7 +97,7 @@ class PageOne:
         ]
         table = effects.table(bare, self.effect) if self.effect and len(bare) == len(self.further) else None
         further: list[Said] = [(table,)] if table else [one.text.parts for one in self.further]
-        notes = [PageOneNote("error_shown")] if self.shows_error else []
+        notes = [PageOneNote("see_doubt")] * self.upset + [PageOneNote("error_shown")] * self.shows_error
         if self.left_out:
             notes.append(PageOneNote("more_answers"))
         if notes:
@@ -126,8 +136,20 @@ def reply(result: Result) -> thresholds.Reply | None:
         return None
     tails = [one.tails[0] for one in shown]
     observational = shown[0].no_effect is not None and doubts.is_association(result)
-    replies = {thresholds.reply(tail, shown[0].intervals[0].level, observational) for tail in tails}
+    level = shown[0].intervals[0].level
+    replies = {thresholds.reply(_less_sure(result, one), level, observational) for one in shown}
     return replies.pop() if len(replies) == 1 and not any(tail.withheld for tail in tails) else None
+
+
+def _less_sure(result: Result, estimate: Estimate) -> Tail:
+    """The chance under the author's model or, if a repair changes the answer, under whichever leaves more doubt."""
+    moves = result.repairs.moves if result.repairs else ()
+    after = [
+        one.after.tails[0]
+        for one in moves
+        if one.before.name == estimate.name and one.grounds and one.after.tails
+    ]
+    return min((estimate.tails[0], *after), key=lambda tail: abs(tail.probability.value - 0.5))
 
 
 def warning(result: Result) -> MissedMean | None:
@@ -152,6 +174,7 @@ def page_one(result: Result, wording: Callable[[Said], Markup], fixed: Sequence[
         len(rest),
         standing.chief,
         standing.needed,
+        bool(result.repairs and result.repairs.grave and consequences.in_brief(result).upsetting),
     )
     room = MOST_WORDS - sum(_length(as_html(text)) for text in fixed)
 
@@ -175,7 +198,7 @@ def page_one(result: Result, wording: Callable[[Said], Markup], fixed: Sequence[
     for sentence in first.text.parts[_ALWAYS:]:
         page = adding(sentence)
     if columns := tuple(one.answer.effect.variable for one in drawn if one.answer and one.answer.effect):
-        page = adding(OthersDrawn("others_drawn", columns))
+        page = adding(OfColumns("others_drawn", columns))
     if rest and (result.summaries.asked or not _is_clear(first)):
         page = answering(1)
     for doubt in standing.others:
@@ -206,7 +229,8 @@ def _design(result: Result, first: PageOneEntry) -> Said:
     compares = bool(answer.estimates) and answer.estimates[0].no_effect is not None
     said = any(part.case == "caused" for part in first.text.parts)
     causal = result.question.randomised and compares and not observed
-    return (PageOneNote("randomised"),) if causal and not said else ()
+    columns = (answer.effect.variable,) if answer.effect else result.question.randomised
+    return (OfColumns("randomised", columns),) if causal and not said else ()
 
 
 def _passage(case: Literal["main_passage", "further_passage"], said: Sequence[Statement]) -> Passage:

@@ -1,7 +1,7 @@
 """What a repair, or an unused column, does to the answers: a sentence or two for page one and the limits."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from msgspec import structs
@@ -18,7 +18,6 @@ from bayesreport.result.repairs import Move, Repair, Repairs, UnusedColumn
 from bayesreport.result.report import rewritten
 from bayesreport.result.sensitivity import Flip, Position
 
-_MOST_NAMED = 2
 _SLIGHT = 0.5  # posterior sds
 _FAR_WIDER = 2
 
@@ -39,8 +38,11 @@ class RepairSubject(_Said):
 
 @dataclass(frozen=True)
 class Faults(_Said):
-    case: Literal["these_faults", "these_and_others"]
-    names: tuple[str, ...]
+    """The chief of `count` faults: as a clause if the result has one, and else as a noun phrase."""
+
+    case: Literal["found_that", "also_found_that", "not_allowed_for"]
+    chief: str
+    count: int
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class RepairedMove(_Said):
 
     case: Literal[
         "moves_it", "changes_it", "splits_it", "widens_it", "moves_it_little", "moves_it_within", "moves_none",
-        "would_move",
+        "changes_another", "would_move_another", "would_move",
         "would_move_little", "would_move_none", "would_narrow", "would_widen", "narrows", "widens", "now_spans_none",
         "now_clear_of_none", "chance_moves",
     ]  # fmt: skip
@@ -127,18 +129,29 @@ def in_brief(result: Result) -> InBrief:
     repairs = rewritten(repairs, lambda part: _unsigned(part) if _is_about(part, told) else part)
     said = finding(result, repairs)
     if repairs.grave:
-        return InBrief(said) if _upsets(result, _told(result, repairs.moves)) else InBrief(aside=said)
+        if _upsets(result, _told(result, repairs.moves)):
+            return InBrief(said)
+        elsewhere = isinstance(first := said[0], RepairedMove) and first.first_holds
+        return InBrief(aside=(replace(first, case="changes_another"),) if elsewhere else said)
     named = [one for one in repairs.unused if not one.suspect]
     if moving := [one for one in named if one.grave and not _only_narrows(chief(one.moves))]:
         column = max(moving, key=lambda one: _is_first(result, _told(result, one.moves)))
         added = would(result, column)
         upsets = _upsets(result, _told(result, column.moves))
+        if not upsets and isinstance(first := added[0], RepairedMove) and _first_holds(result, column.moves):
+            added = (replace(first, case="would_move_another"),)
         return InBrief(added, said) if upsets else InBrief(rest=said, aside=added[:1])
     if said or not repairs.unused:
         return InBrief(rest=said)
     if not named:
         return InBrief(rest=(AboutColumn("suspect_column"),))
     return InBrief(rest=would(result, max(named, key=lambda one: one.grave)))
+
+
+def after_another_flag(said: Statement) -> Statement:
+    if isinstance(said, RepairedMove) and said.faults and said.faults.case == "found_that":
+        return replace(said, faults=replace(said.faults, case="also_found_that"))
+    return said
 
 
 def _told(result: Result, moves: Sequence[Move]) -> Move:
@@ -158,6 +171,10 @@ def _is_first(result: Result, move: Move) -> bool:
     return move.leading or any(
         one.name == move.before.name for one in result.summaries.answers[0].estimates[:1]
     )
+
+
+def _first_holds(result: Result, moves: Sequence[Move]) -> bool:
+    return any(_is_first(result, one) and not one.grounds for one in moves)
 
 
 def _is_about(part: object, names: set[str]) -> bool:
@@ -191,7 +208,7 @@ def finding(result: Result, repairs: Repairs) -> tuple[Statement, ...]:
     move = _told(result, repairs.moves)
     subject, faults = (
         _subject(result, move, repairs.moves),
-        faults_of(repairs.made if repairs.grave else repairs.steps),
+        _faults(repairs.made if repairs.grave else repairs.steps),
     )
     if not move.grounds:
         if not _is_first(result, move):
@@ -206,7 +223,7 @@ def finding(result: Result, repairs: Repairs) -> tuple[Statement, ...]:
         case = "moves_it"
     elif _widening(move) > 1:
         case = "widens_it"
-    holds = any(_is_first(result, one) and not one.grounds for one in repairs.moves)
+    holds = _first_holds(result, repairs.moves)
     return RepairedMove(case, move, subject, faults, first_holds=holds), *_reasons(
         result, repairs, move, subject
     )
@@ -292,7 +309,7 @@ def _subject(result: Result, move: Move, moves: Sequence[Move]) -> RepairSubject
     return RepairSubject("the_forecast" if move.after.interval.kind == "predictive" else "the_answer", *parts)
 
 
-def faults_of(steps: Sequence[Repair]) -> Faults:
-    """Those that change an answer come first."""
-    names = tuple(dict.fromkeys(step.fault for step in sorted(steps, key=lambda step: not step.grave)))
-    return Faults("these_and_others" if len(names) > _MOST_NAMED else "these_faults", names)
+def _faults(steps: Sequence[Repair]) -> Faults:
+    """The chief is the first that changes an answer."""
+    first, count = min(steps, key=lambda step: not step.grave), len({step.fault for step in steps})
+    return Faults("found_that" if first.finding else "not_allowed_for", first.finding or first.fault, count)

@@ -54,7 +54,6 @@ class Difference(_Difference):
     scope: Statement | str
     reach: Reach | None
     cause: str = ""
-    on_average: bool = False  # whether the same step does much more for some rows than for others
 
 
 def difference(
@@ -65,7 +64,6 @@ def difference(
     opening: Statement | None = None,
     subject: str = "",
     cause: str = "",
-    on_average: bool = False,
 ) -> Difference:
     amount = size(estimate, gap)
     case: Finding = "caused" if cause else "differs"
@@ -73,7 +71,7 @@ def difference(
         case = "leans" if has_direction(estimate) else "does_not_clearly_differ"
     plural = selection.is_of_odds(estimate)
     subject, scope = subject or gap.subject, scope or gap.scope
-    return Difference(case, opening, subject, plural, amount, scope, reach(estimate, gap), cause, on_average)
+    return Difference(case, opening, subject, plural, amount, scope, reach(estimate, gap), cause)
 
 
 def is_unsettled(estimate: Estimate) -> bool:

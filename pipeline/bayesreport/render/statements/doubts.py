@@ -1,15 +1,14 @@
 """What could change page one's answer: its chief doubt, and what else it was put through."""
 
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bayesreport.render import numbers, selection
 from bayesreport.render.points import as_sizes, in_points
-from bayesreport.render.statements import consequences, differences, effects, leads, limits, robustness
+from bayesreport.render.statements import consequences, differences, effects, flags, leads, limits, robustness
 from bayesreport.render.statements.base import Statement
 from bayesreport.result import Result
-from bayesreport.result.checks import Check
 from bayesreport.result.limits import Limit
 from bayesreport.result.sensitivity import Flip, Position, Variation
 from bayesreport.result.summaries import Estimate, Setting
@@ -35,13 +34,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class DoubtNote(_Doubt):
-    case: Literal["not_tested", "needs_rows", "priors_conflict", "also_observational", "pattern_may_change"]
-
-
-@dataclass(frozen=True)
-class Checked(_Doubt):
-    case: Literal["all_passed", "flag_suggests", "more_flags"]
-    checks: tuple[Check, ...]
+    case: Literal["priors_conflict", "also_observational", "pattern_may_change", "cases_may_differ"]
 
 
 @dataclass(frozen=True)
@@ -88,22 +81,25 @@ def standing(result: Result) -> Standing:
     further = [one for one in rest[: bool(found)] if one.kind not in ("observational", "model", "moved")]
     further += [one for one in rest if one.kind == "author"]
     others = [_doubt(result, one)[0] for one in further[:1]]
+    if found and further and further[0].kind == "flagged-check":  # two flaws in words are one too many
+        others = [flags.Checked("more_flags", flags.untested(result))]
     for one in rest:
         if one.kind == "observational":
             others += _doubt(result, one) if result.question.randomised else [DoubtNote("also_observational")]
-    told = {one.kind for one in ([top] if top else further[:1])}
-    flags = [*(() if found else repaired.upsetting), *repaired.rest]
+    told: set[str] = {one.kind for one in ([top] if top else further[:1])}
+    flaws = [*(() if found else repaired.upsetting), *repaired.rest]
     if "flagged-check" in told:  # a column that cannot even be named adds nothing to that
-        flags = [one for one in flags if one.case != "suspect_column"]
+        flaws = [consequences.after_another_flag(one) for one in flaws if one.case != "suspect_column"]
+        repaired = replace(repaired, aside=tuple(map(consequences.after_another_flag, repaired.aside)))
     # What concerns another answer comes last, so that "the difference" always means the first.
-    flags, aside = (flags, repaired.aside) if flags or found else ([*repaired.aside], ())
-    if not (found or flags or "flagged-check" in told) and (flagged := result.checks.main.flagged):
-        flags.append(Checked("flag_suggests", result.checks.main.untested or flagged))
+    flaws, aside = (flaws, repaired.aside) if flaws or found else ([*repaired.aside], ())
+    if not (found or flaws or "flagged-check" in told) and result.checks.main.flagged:
+        flaws.append(flags.in_passing(result))
     # A flagged report must never read as clean, however little room it has.
-    needed = (*flags[: not found], *tested)
+    needed = (*flaws[: not found], *tested)
     # Once a repair has changed the answer, other trials of the unrepaired model are beside the point.
     varied = () if (grave and found) or (repaired.aside and not aside) else _variations(result, told)
-    tests = (*flags[not found :], *_checks(result, told), *varied, *aside)
+    tests = (*flaws[not found :], *_checks(result, told, top is not None), *varied, *aside)
     chief = _doubt(result, top) if top else found
     return Standing(chief, tuple(others), needed, tuple(one for one in tests if one not in needed))
 
@@ -131,6 +127,8 @@ def _bears_on_answer(result: Result, limit: Limit) -> bool:
     match limit.kind:
         case "repaired" | "unused-column" | "unfinished":
             return False
+        case "flagged-check":
+            return bool(flags.untested(result))
         case "flip":
             return _first_flip(result) is not None
         case "moved":
@@ -153,8 +151,11 @@ def _doubt(result: Result, limit: Limit) -> tuple[Statement, ...]:
         return (_overturned(result, *flip),)
     if limit.kind == "moved" and (move := _notable_move(result, _tried(result))):
         return (_moved(result, *move),)
-    if limit.kind == "model" and not (first := result.summaries.answers[0]).estimates and not first.band:
-        return (DoubtNote("pattern_may_change"),)
+    forecast = not (first := result.summaries.answers[0]).estimates and not first.band
+    if limit.kind == "model" and forecast:
+        return (DoubtNote("pattern_may_change" if result.summaries.outlook else "cases_may_differ"),)
+    if limit.kind == "flagged-check":
+        return flags.as_chief(result, forecast), *filter(None, [limits.borderline(limit)])
     return tuple(filter(None, limits.in_brief(result, limit)))
 
 
@@ -166,18 +167,11 @@ def _first_flip(result: Result) -> tuple[Variation, Flip] | None:
     return min(own, key=lambda one: one[1].kind != "decision", default=None)
 
 
-def _checks(result: Result, told: Set[str]) -> Iterator[Statement]:
-    main, conflict = result.checks.main, result.checks.prior_conflict
-    evidence = selection.able(main.checks)
-    if not evidence and "totals-only" not in told:
-        totals = any(one.kind == "totals-only" for one in result.limits.limits)
-        yield DoubtNote("needs_rows" if totals else "not_tested")
-    elif evidence and not main.flagged:
-        yield Checked("all_passed", tuple(evidence))
-    elif "flagged-check" in told and main.untested[1:]:
-        yield Checked("more_flags", main.untested[1:])
-    elif "flagged-check" not in told and main.untested:
-        yield Checked("flag_suggests", main.untested)
+def _checks(result: Result, told: Set[str], first_told: bool) -> Iterator[Statement]:
+    """`first_told` is whether the chief doubt is a limit in its own words, and so names only one flag of several."""
+    count = (1 if first_told else len(flags.untested(result))) * ("flagged-check" in told)
+    yield from flags.also_tested(result, count, "totals-only" in told)
+    conflict = result.checks.prior_conflict
     if conflict and conflict.verdict == "flagged" and "prior-conflict" not in told:
         yield DoubtNote("priors_conflict")
     for limit in result.limits.limits:

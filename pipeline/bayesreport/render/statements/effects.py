@@ -9,7 +9,7 @@ from bayesreport.render.statements import differences
 from bayesreport.render.statements.base import Brief, Statement
 from bayesreport.render.statements.thresholds import PROBABLE
 from bayesreport.result import Result, naming
-from bayesreport.result.digits import shows_error
+from bayesreport.result.digits import printed, shows_error
 from bayesreport.result.effects import Effect, Level, Pair, Split, Subgroup
 from bayesreport.result.model import Model
 from bayesreport.result.quantity import Variable
@@ -54,6 +54,24 @@ class Adjustment(_Effects):
 
 
 @dataclass(frozen=True)
+class Reversal(_Effects):
+    """An opening for an adjusted difference that points the other way from the observed one."""
+
+    case: Literal["however"]
+    adjustment: Adjustment
+
+
+@dataclass(frozen=True)
+class OfStep(_Effects):
+    """What the sentence on a step leaves to the next, since it is long already."""
+
+    case: Literal["step_adjusted", "step_averaged", "in_relative_terms"]
+    adjustment: Adjustment | None = None
+    subject: str = ""
+    size: differences.Size | None = None
+
+
+@dataclass(frozen=True)
 class InSubgroup:
     setting: Setting
     size: differences.Size
@@ -93,13 +111,46 @@ def brief(effect: Effect, chances: Statement | None, leading: bool, model: Model
         sure = ends[0].chance_best is None or ends[0].chance_best.value >= PROBABLE
         unclear = None if sure else AtLevels("no_clear_best", effect, ends)
         return Brief.of(extremes, chances, unclear, winner, spare=tuple(loss))
+    if effect.step:
+        claim = _claim(effect, _leading(effect), None, told=False)
+        basis = _basis(effect, opening)
+        return Brief.of(claim, chances, basis, *_subgroups(effect), spare=(_relative(effect),))
     seen = _seen(effect, model) if leading else None
-    claim = _claim(effect, _leading(effect), opening, told=seen is not None)
+    lead_in = Reversal("however", opening) if seen and opening and _reverses(effect) else opening
+    claim = _claim(effect, _leading(effect), lead_in, told=seen is not None)
     if ranking:
         return Brief.of(seen, claim, *_best(effect))
     best = tuple(_best(effect)) if several and effect.all_pairs else ()
     rest = _other_levels(effect, leading) if several else None
     return Brief.of(seen, claim, chances, rest, *_subgroups(effect), spare=best)
+
+
+def _reverses(effect: Effect) -> bool:
+    first, second = (
+        one.observed.mean.value for one in _compared(effect) if one.observed and one.observed.mean
+    )
+    adjusted = effect.over.predictors or effect.over.groups
+    return bool(adjusted) and (first - second) * effect.pairs[effect.leading].difference.centre.value < 0
+
+
+def _basis(effect: Effect, adjustment: Adjustment | None) -> OfStep | None:
+    made = adjustment if adjustment and adjustment.case != "by_the_model" else None
+    if effect.uneven and adjustment:
+        return OfStep("step_averaged", made)
+    return OfStep("step_adjusted", made) if made else None
+
+
+def _relative(effect: Effect) -> OfStep | None:
+    """Where a step multiplies the outcome, a bare difference gives no sense of its size."""
+    ratio = effect.pairs[effect.leading].ratio
+    if not (ratio and ratio.gap and effect.uneven) or effect.on_ratio or effect.measure == "probability":
+        return None
+    unclear = differences.is_unsettled(ratio) or printed(ratio.gap.size).error
+    return (
+        None
+        if unclear
+        else OfStep("in_relative_terms", None, _again(effect), differences.size(ratio, ratio.gap))
+    )
 
 
 def _other_levels(effect: Effect, leading: bool) -> Statement:
@@ -110,11 +161,8 @@ def _other_levels(effect: Effect, leading: bool) -> Statement:
         scope, subject = _than(effect, level, against), _again(effect)
         said = differences.difference(estimate, gap, scope=scope, subject=subject)
         # The figure has this interval, for whose digits no more draws were made.
-        return (
-            replace(said, reach=None)
-            if shows_error(gap.interval) or shows_error(estimate.intervals[0])
-            else said
-        )
+        rough = shows_error(gap.interval) or shows_error(estimate.intervals[0])
+        return replace(said, reach=None) if rough or said.case == "does_not_clearly_differ" else said
     return AtLevels("widest_pair" if effect.all_pairs else "furthest_level", effect, _compared(effect))
 
 
@@ -131,7 +179,7 @@ def place(effect: Effect, level: Level, again: bool = False) -> str:
     """The rows at a level, in a form that suits all its levels."""
     label, value = effect.variable.label, str(level.setting.value)
     subgroups = {str(one.setting.value) for split in effect.splits for one in split.subgroups}
-    if subgroups & set(_names(effect)):
+    if effect.ambiguous or subgroups & set(_names(effect)):
         return naming.where(label, value, again)
     return naming.at_level(label, value, again, _names(effect))
 
@@ -140,11 +188,18 @@ def name(effect: Effect, level: Level) -> str:
     return naming.level_name(effect.variable.label, str(level.setting.value), _names(effect))
 
 
+def group(effect: Effect, level: Level) -> str:
+    own = name(effect, level)
+    return naming.arm_name(effect.variable.label, own, _names(effect)) if own == level.setting.value else own
+
+
 def _names(effect: Effect) -> list[str]:
     return [str(one.setting.value) for one in effect.levels]
 
 
 def _than(effect: Effect, level: Level, against: Level) -> str:
+    if effect.ambiguous:
+        return f"{place(effect, level)} than {place(effect, against, again=True)}"
     names = str(level.setting.value), str(against.setting.value)
     return naming.than(effect.variable.label, *names, among=_names(effect))
 
@@ -248,7 +303,6 @@ def _claim(effect: Effect, estimate: Estimate, opening: Statement | None, told: 
         estimate,
         estimate.gap,
         scope=place(effect, level) if short else scope(effect),
-        on_average=effect.uneven,
         opening=opening,
         subject=_again(effect) if told else "",
         cause=cause,

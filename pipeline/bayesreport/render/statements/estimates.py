@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec.structs import replace
+
 from bayesreport.render import selection
 from bayesreport.render.numbers import Cell
 from bayesreport.render.points import in_points
@@ -11,6 +13,7 @@ from bayesreport.render.statements import effect_tables
 from bayesreport.render.statements.answers import Against, against
 from bayesreport.render.statements.base import Statement
 from bayesreport.result import Interval, Quantity, Result
+from bayesreport.result.digits import plain_ends, rough
 from bayesreport.result.summaries import Answer, ClassicalFit, Estimate, Setting
 
 # Each parameter on the model's own scale, by its name, where the report gives a plainer reading.
@@ -129,6 +132,9 @@ def blocks(result: Result) -> tuple[Statement, ...]:
     found += effect_tables.studies(result)
     found += [About("hypotheses", one) for answer in asked for one in answer.estimates if one.hypotheses]
     found += [EstimateCompared("beyond_data", answer, against(answer)) for answer in asked if answer.beyond]
+    # Nobody asked about the rest, so they give up a digit that would need its error beside it.
+    others = [_plainly(one) for one in others]
+    written = {name: _plainly(one) for name, one in written.items()}
     if len(others) == 1:
         found.append(_in_prose(others[0], written, chances=False))
         found += [About("hypotheses", one) for one in others if one.hypotheses]
@@ -136,6 +142,10 @@ def blocks(result: Result) -> tuple[Statement, ...]:
         which: NoteCase = "other_parameters" if len(others) < len(summaries.parameters) else "parameters"
         found.append(_table(which, [(one, None) for one in others], written))
     return tuple(found)
+
+
+def _plainly(one: Estimate) -> Estimate:
+    return replace(one, centre=rough(one.centre), intervals=tuple(map(plain_ends, one.intervals)))
 
 
 def classical(result: Result) -> tuple[EstimateClassical, ...]:

@@ -53,7 +53,11 @@ class LimitAside(Statement):
 
 def in_brief(result: Result, limit: Limit) -> tuple[Statement | None, ...]:
     doubt = AboutLimit(f"{limit.kind.replace('-', '_')}_in_brief", result, limit)
-    return doubt, LimitAside("borderline_in_brief") if limit.borderline else None
+    return doubt, borderline(limit)
+
+
+def borderline(limit: Limit) -> LimitAside | None:
+    return LimitAside("borderline_in_brief") if limit.borderline else None
 
 
 def in_full(result: Result, limit: Limit) -> tuple[Statement | None, ...]:

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from bayesreport.render.points import in_points
 from bayesreport.render.statements.base import Statement
-from bayesreport.render.statements.consequences import Faults, faults_of, finding, place_of, would
+from bayesreport.render.statements.consequences import finding, place_of, would
 from bayesreport.render.statements.sensitivity import Called, called
 from bayesreport.result import Result
 from bayesreport.result.checks import Check
@@ -27,7 +27,7 @@ class _Said(Statement):
 @dataclass(frozen=True)
 class AboutFlag(_Said):
     case: Literal["flag_grave", "flag_harmless", "flag_eased", "flag_symptom", "flag_untested"]
-    faults: Faults | None = None
+    fault: str = ""
     obstacle: Obstacle | None = None
 
 
@@ -84,7 +84,7 @@ def fate(result: Result, check: Check) -> tuple[Statement, ...]:
     if found.fate == "untested":
         return (AboutFlag("flag_untested", obstacle=found.obstacle),)
     if found.fate == "symptom":
-        return (AboutFlag("flag_symptom", faults_of([result.repairs.steps[found.steps[0]]])),)
+        return (AboutFlag("flag_symptom", result.repairs.steps[found.steps[0]].fault),)
     grave = check.consequence == "changes-answer"
     return AboutFlag("flag_grave" if grave else "flag_harmless"), *[AboutFlag("flag_eased")] * (
         found.fate == "eased"

@@ -14,10 +14,13 @@ from bayesreport.models.fit import Fit
 from bayesreport.models.parts import FittedRows
 from bayesreport.models.protocols import HasFamily
 from bayesreport.models.regression.changes import Change
+from bayesreport.result import naming
 from bayesreport.result.checks import Check, CheckWords, Skipped
 from bayesreport.sections.checks.quantities import Outcomes, OutcomeStatistic
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import Survey
+
+OUTCOME = "{outcome}"  # in `CheckWords.suggests`, where it gives way to the outcome's label
 
 # A change to try, or several rivals, of which the one that predicts best is tried.
 Attempt = Change | tuple[Change, ...]
@@ -99,8 +102,17 @@ class CheckKind(ABC):
         if check.verdict == "flagged" and fit.rows and isinstance(fit, HasFamily):
             remedy = self.remedy(Misfit(check, fit, fit.rows, fit.family, flagged))
         check = structs.replace(check, remedy=remedy.name if remedy else None)
-        words = structs.replace(self.words(check), remedy=remedy.sentence if remedy else "")
+        words = self.words(check)
+        suggests = words.suggests.replace(OUTCOME, _outcome(fit))
+        words = structs.replace(words, suggests=suggests, remedy=remedy.sentence if remedy else "")
         return structs.replace(check, words=words)
+
+
+def _outcome(fit: Fit) -> str:
+    if not fit.rows:
+        return "the outcome"
+    outcome = fit.rows.outcome
+    return naming.stated(outcome.label) if outcome.from_name else naming.with_article(outcome.label)
 
 
 def first_label(check: Check) -> str:

@@ -12,7 +12,7 @@ from bayesreport.errors import BayesReportError, SamplingError
 from bayesreport.models.protocols import HasFamily, Refits
 from bayesreport.models.regression.fitted import RegressionFit
 from bayesreport.result import Result
-from bayesreport.result.checks import Check, Consequence
+from bayesreport.result.checks import Check, CheckWords, Consequence
 from bayesreport.result.quantity import Tail
 from bayesreport.result.repairs import FlagFate, Move, Obstacle, Repair, Repairs, UnusedColumn
 from bayesreport.result.report import rewritten
@@ -85,7 +85,7 @@ def _repaired(study: Study, author: Stage) -> Repairs:
         tuple({flip.name: flip for chain in chains for flip in answers[chain[-1]].flips}.values()),
         tuple(script(study, last)),
         last.made.lost if last.made else (),
-        tuple(_fault(last, check) for check in last.flagged if not is_unused(check)),
+        tuple(_words(last, check).fault for check in last.flagged if not is_unused(check)),
     )
 
 
@@ -97,23 +97,25 @@ def _gravity(answers: Answers) -> int:
 def _record(study: Study, place: int, stage: Stage, answers: Mapping[Stage, Answers], end: Answers) -> Repair:
     assert stage.target and stage.change and stage.parent
     name, (gain, se), earlier = f"repairs/gain {place}", stage.gain, answers.get(stage.parent)
+    words = _words(stage.parent, stage.target)
     return Repair(
-        stage.change.allows_for or _fault(stage.parent, stage.target),
+        stage.change.allows_for or words.fault,
         stage.change.words(study.fit.glossary),
         gain.quantity(name, spread=max(se.value, 1)),
         se.quantity(f"{name}/se", spread=max(se.value, 1)),
         answers[stage].moves,
         _has_a_part(earlier.moves if earlier else (), answers[stage], end),
         on_top=earlier is not None,
+        finding=words.suggests,
     )
 
 
-def _fault(stage: Stage, check: Check) -> str:
+def _words(stage: Stage, check: Check) -> CheckWords:
     """A column that a repair added, to number the rows, is not one that the reader knows."""
     added = {one.name for one in stage.made.specification.numberings} if stage.made else set()
     if kinds()[check.kind].of_order and added & {one.name for one in check.about}:
-        return kinds()[check.kind].words(structs.replace(check, about=())).fault
-    return check.words.fault
+        return kinds()[check.kind].explained(structs.replace(check, about=()), stage.fit).words
+    return check.words
 
 
 def _longer(questions: Questions, stage: Stage, rough: Answers) -> Stage:

@@ -1,6 +1,7 @@
 """Where a quantity stands, and how far it has moved."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,7 +49,9 @@ class Baseline:
         self.position = self._position(item, "sensitivity/main", None)
 
     def moved(self, other: Asked, prefix: str, reweighted: bool) -> Position:
-        return self._position(other, prefix, reweighted)
+        """In the main analysis's terms, though only one of the two likelihoods may take the outcome for a share."""
+        target = replace(other.target, proportion=self.item.target.proportion)
+        return self._position(replace(other, target=target), prefix, reweighted)
 
     def _position(self, item: Asked, prefix: str, reweighted: bool | None) -> Position:
         name, target = f"{prefix}/{item.target.name}", self.item.target

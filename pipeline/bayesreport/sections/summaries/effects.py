@@ -63,6 +63,7 @@ def averaged_answer(study: Study, found: Adjusted) -> Answer:
         _averaged_over(found).weighted_by if subject.measure == "rate" else None,
         ask.column in study.analysis.randomised,
         _is_uneven(study, found),
+        _is_ambiguous(found),
     )
     averaged = bool(effect.over.predictors or effect.over.groups)
     beyond = (compared.variable,) if _leaves_the_data(found) else ()
@@ -249,6 +250,21 @@ def _is_uneven(study: Study, found: Adjusted) -> bool:
         return False
     even = "log" if step.multiplies else "straight", "log" if found.on_ratio else "identity"
     return (bend(fit.draws.assignment.design, found.ask.column), fit.family.link.name) != even
+
+
+def _is_ambiguous(found: Adjusted) -> bool:
+    """As "the white group" is beside a second column of races, or beside a column called "group"."""
+    rows, own = found.fit.rows, {name.casefold() for name in found.compared.shown}
+    others = [name for name in (*rows.predictors, *rows.groups) if name != found.ask.column] if rows else []
+    return any(
+        found.fit.glossary.variable(name).label.casefold() == "group"
+        or (
+            rows.table.kind(name) == "category"
+            and own & set(map(str.casefold, rows.table.levels(name).names))
+        )
+        for name in others
+        if rows
+    )
 
 
 def _averaged_over(found: Adjusted) -> AveragedOver:

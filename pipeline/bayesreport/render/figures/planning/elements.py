@@ -70,12 +70,16 @@ def interval_alone(estimate: Estimate) -> str:
 
 
 def _figures(estimate: Estimate) -> list[str]:
-    """The centre and the ends, to one place unless they are ratios.
+    """The centre and the ends, with the digits that the text gives them.
 
     A column has little room, so a digit that would need its Monte Carlo error is dropped if it can be spared.
     """
     low, high = estimate.intervals[0].low, estimate.intervals[0].high
-    places = [printed(estimate.centre).place, printed(low, high).place, printed(high, low).place]
+    places = [
+        numbers.no_finer(estimate.centre, estimate.intervals[0]).place,
+        printed(low, high).place,
+        printed(high, low).place,
+    ]
     no_effect = () if estimate.no_effect is None else (estimate.no_effect,)
 
     def text(one: Quantity, start: int) -> str:
@@ -83,9 +87,15 @@ def _figures(estimate: Estimate) -> list[str]:
         shown = next((form for form in looser if not printed(form, start=start).error), looser[-1])
         return plain(numbers.at_place(shown, start))
 
-    return list(
-        map(text, (estimate.centre, low, high), places if estimate.no_effect == 1 else [max(places)] * 3)
-    )
+    figures = list(map(text, (estimate.centre, low, high), places))
+    # A centre that needs a digit more than its ends, only to stay off zero, has no digit worth giving.
+    if (
+        estimate.no_effect == 0
+        and low.value < 0 < high.value
+        and abs(estimate.centre.value) < 10.0 ** min(places[1:]) / 2
+    ):
+        figures[0] = "≈0"
+    return figures
 
 
 def observed_words(observed: Observed | None, briefly: bool = False) -> str:
@@ -100,7 +110,7 @@ def observed_words(observed: Observed | None, briefly: bool = False) -> str:
         return f"{events}/{out_of or rows}"
     if events and observed.mean:
         if observed.mean.scale == "proportion":
-            return f"{events} of {out_of} ({plain(numbers.at_place(observed.mean, -3))})"
+            return f"{events} of {out_of} ({plain(numbers.share(observed.mean, out_of=observed.out_of))})"
         return f"{mean} ({events}/{out_of})"
     if events:
         return f"{events} of {out_of or rows}"

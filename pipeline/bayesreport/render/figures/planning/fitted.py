@@ -73,7 +73,11 @@ def pooling_chart(pooling: Pooling) -> Chart:
         return Chart(
             (
                 IntervalRows(
-                    "", measure, rows, (ReferenceLine(pooling.overall, "raw overall", "prior", dashed=True),)
+                    "",
+                    measure,
+                    rows,
+                    (ReferenceLine(pooling.overall, "raw overall", "prior", dashed=True),),
+                    pooling.in_shares,
                 ),
             ),
             alt,
@@ -89,7 +93,17 @@ def pooling_chart(pooling: Pooling) -> Chart:
         Trace("rings", "data", x, raw, label="raw (rings)"),
         Trace("line", "posterior", x, pooled, label="pooled (line)"),
     )
-    return Chart((Plot(measure, f"{bare(pooling.group.label)}, in order of pooled estimate", traces),), alt)
+    return Chart(
+        (
+            Plot(
+                measure,
+                f"{bare(pooling.group.label)}, in order of pooled estimate",
+                traces,
+                percent=pooling.in_shares,
+            ),
+        ),
+        alt,
+    )
 
 
 def histogram_chart(histogram: Curve, outcome: Variable) -> Chart:

@@ -42,7 +42,8 @@ class AutocorrelationCheck(CheckKind):
             fault=f"the correlation between {f'rows close in {one}' if one else 'neighbouring rows of the file'}",
             title="the correlation of each residual with the next" + (f" in order of {one}" if one else ""),
             looks_for="neighbouring rows that are not independent",
-            suggests=f"neighbouring rows are {more} alike than the model assumes",
+            suggests=f"cases {f'close in {one}' if one else 'next to each other in the data file'} "
+            f"are {more} alike than the model assumes",
             finding=f"Rows {rows} are {more} alike than the model assumes.",
             advice=f"{advice}; until then the intervals may be {'too narrow' if check.is_high else 'too wide'}.",
             consequence=remedies.wrong_width(too_narrow=check.is_high),

@@ -8,7 +8,7 @@ from bayesreport.models.regression.changes import Cycle
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks.columns import Covariate
 from bayesreport.sections.checks.directions import Candidate, in_mean
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, first_label
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, first_label
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import Survey
 
@@ -38,7 +38,7 @@ class CalendarCheck(CheckKind):
             fault="the weekly or yearly cycle",
             title=f"the weekly or yearly cycle in the residuals over {first_label(check)}",
             looks_for="days or seasons that differ",
-            suggests="days of the week or seasons differ",
+            suggests=f"the model misses a weekly or yearly cycle in {OUTCOME}",
             finding="The model misses a cycle in the data that follows the calendar.",
             advice="Try adding the day of the week or the season as a predictor.",
         )

@@ -38,7 +38,7 @@ class CalibrationCheck(CheckKind):
             fault="a bend in the data’s overall pattern",
             title="the calibration of low and high predictions",
             looks_for="predictions that are too extreme or too timid",
-            suggests="the model errs differently on low and high predictions",
+            suggests="the model tends to predict too much for some kinds of case and too little for others",
             finding="The model’s predictions are too high for some kinds of case and too low for others.",
             advice="Try curves in the strongest predictors, or interactions among them.",
         )

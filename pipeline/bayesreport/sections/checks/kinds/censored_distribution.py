@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
 from bayesreport.sections.checks.censored import CensoredResiduals
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, Remedy
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, Remedy
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import Survey
 
@@ -28,7 +28,7 @@ class CensoredDistributionCheck(CheckKind):
             title="the widest gap between the fitted and observed distributions",
             looks_for="a distribution of the wrong shape",
             aside="allowing for the limits",
-            suggests="the outcome’s distribution has another shape than the model’s",
+            suggests=f"the model has the wrong shape for the distribution of {OUTCOME}",
             finding="The data do not follow the model’s distribution, even allowing for the censoring.",
             advice="Try another family, or model only whether the outcome passes the limit.",
             consequence="So what it says of values beyond the limit, and of averages, may be wrong.",

@@ -1,20 +1,16 @@
 """A curve along a predictor that the model lacks."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import numpy as np
-from msgspec import structs
 
 from bayesreport.arrays import FloatArray
-from bayesreport.models.fit import Fit
 from bayesreport.models.regression.changes import Powers, Smooth, Spline
-from bayesreport.models.regression.fitted import RegressionFit
-from bayesreport.models.regression.roles import bend
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
 from bayesreport.sections.checks.columns import Covariate
 from bayesreport.sections.checks.directions import Candidate, in_mean
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, Remedy, first_label
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, Remedy, first_label
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import Survey
 
@@ -35,27 +31,14 @@ class CurvatureCheck(CheckKind):
     def words(self, check: Check) -> CheckWords:
         one = first_label(check)
         return CheckWords(
-            fault=f"the curve in {one}" if one else "the curve",
+            fault=f"the shape of the curve in {one}" if one else "the shape of the curve",
             title=f"the curve in the residuals along {one or 'the predictors'}",
             looks_for="curvature that the model lacks",
-            suggests=f"the link with {one or 'a predictor'} has another shape",
+            suggests=f"the link between {OUTCOME} and {one or 'a predictor'} needs a more flexible curve",
             finding=f"The data follow a curve along {one or 'one of the predictors'}, which the model misses.",
             advice=f"Try a more flexible curve in {one or 'that predictor'}, such as a spline, "
             "or a separate level for each value if there are few.",
         )
-
-    def explained(self, check: Check, fit: Fit, flagged: Collection[str] = ()) -> Check:
-        """Where the formula or a log link already bends the line, what it lacks is more than "the curve"."""
-        check = super().explained(check, fit, flagged)
-        if not (check.about and check.words and isinstance(fit, RegressionFit)):
-            return check
-        if (
-            bend(fit.draws.assignment.design, check.about[0].name) == "straight"
-            and fit.family.link.name != "log"
-        ):
-            return check
-        words = structs.replace(check.words, fault=f"a further bend along {first_label(check)}")
-        return structs.replace(check, words=words)
 
     def remedy(self, misfit: Misfit) -> Remedy | None:
         return remedies.SMOOTH

@@ -11,7 +11,7 @@ from bayesreport.distributions.families.two_part import ZeroInflated
 from bayesreport.models.regression.changes import Intercepts, Likelihood
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, Remedy
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, Remedy
 from bayesreport.sections.checks.refit import AdjustedSums
 from bayesreport.sections.checks.residuals import TINY, Batch, ModelledResiduals
 from bayesreport.sections.checks.statistic import ResidualStatistic
@@ -42,7 +42,7 @@ class DispersionCheck(CheckKind):
             fault=f"unusually {'variable' if more else 'steady'} counts",
             title="the variance seen over the variance expected",
             looks_for="more variation than the model allows (overdispersion), or less",
-            suggests=f"the data vary {'more' if more else 'less'} than the model allows",
+            suggests=f"there is {'more' if more else 'less'} variation in {OUTCOME} than the model allows",
             finding=f"The data vary {'more' if more else 'less'} than the model allows "
             f"({'over' if more else 'under'}dispersion).",
             advice="As it stands, the predictive intervals are too narrow, and the credible ones may be."

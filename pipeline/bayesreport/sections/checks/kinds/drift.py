@@ -9,7 +9,7 @@ from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
 from bayesreport.sections.checks.columns import Covariate
 from bayesreport.sections.checks.directions import Candidate, in_mean, indicators
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, first_label
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, first_label
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import Survey
 
@@ -46,7 +46,9 @@ class DriftCheck(CheckKind):
             fault=f"a trend with {one}" if one else f"drift {course}",
             title=f"the drift of the residuals {f'in order of {one}' if one else 'through the file'}",
             looks_for="a trend, a step or slow waves",
-            suggests=f"results drift {course}",
+            suggests=f"the model misses a trend in {OUTCOME} {course}"
+            if one
+            else "the model predicts too much for some runs of consecutive rows and too little for others",
             finding=f"The outcome {drifts}, and the model does not allow for that.",
             advice=f"Find out what changed, and try {one} as a predictor, with a curve if need be."
             if one

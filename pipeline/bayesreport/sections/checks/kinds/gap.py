@@ -33,13 +33,15 @@ class GapCheck(CheckKind):
 
     def words(self, check: Check) -> CheckWords:
         column = column_words(check)
+        which = column or "a category that it leaves out"
+        errs = f"predicts too much for some values of {which} and too little for others"
         return structs.replace(
             omitted.KIND.words(check),
             title=f"the gap in the residuals by {column or 'the unused categories'}",
             looks_for="a difference between groups of rows that the model misses",
             aside="this column is not in the model" if check.unused else "",
-            finding="The model predicts too much for some values of "
-            f"{column or 'a category that it leaves out'} and too little for others.",
+            suggests=f"the model {errs}",
+            finding=f"The model {errs}.",
         )
 
     def repairs(self, misfit: Misfit, survey: Survey) -> Iterator[Attempt]:

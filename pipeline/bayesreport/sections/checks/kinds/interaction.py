@@ -9,7 +9,7 @@ from bayesreport.models.regression.changes import Intercepts, Product
 from bayesreport.result.checks import Check, CheckWords, Skipped
 from bayesreport.sections.checks import remedies
 from bayesreport.sections.checks.directions import Candidate, in_mean, indicators
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, labels
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, labels
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import MOST_PAIRED, Survey
 
@@ -54,7 +54,7 @@ class InteractionCheck(CheckKind):
             fault=f"the interaction of {pair}" if pair else "an interaction",
             title=f"the interaction of {pair or 'pairs of predictors'}",
             looks_for="a slope or gap that depends on another predictor",
-            suggests=f"the link with {depends}",
+            suggests=f"the link between {OUTCOME} and {depends}, though the model assumes that it does not",
             finding=f"The association with {depends}, which the model does not allow for.",
             advice=f"Try adding the interaction of {pair or 'those predictors'}.",
             consequence=remedies.ONE_FIGURE,

@@ -24,7 +24,7 @@ class MeanResidualCheck(CheckKind):
             fault="the overall level",
             title="the mean residual",
             looks_for="a wrong overall level",
-            suggests=f"the model’s overall level is too {'low' if above else 'high'}",
+            suggests=f"the model predicts too {'little' if above else 'much'} on average",
             finding=f"On average, the model predicts too {'little' if above else 'much'}.",
             advice="Check that the model has an intercept, and that no prior holds it away from the data.",
         )

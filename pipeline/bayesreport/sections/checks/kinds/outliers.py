@@ -10,7 +10,7 @@ from bayesreport.arrays import FloatArray
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
 from bayesreport.sections.checks.improvements import price
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, Remedy
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, Remedy
 from bayesreport.sections.checks.residuals import TINY, Batch, ModelledResiduals
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import Survey
@@ -51,7 +51,7 @@ class OutlierCheck(CheckKind):
             fault="the outliers",
             title="the largest residual",
             looks_for="outliers and heavy tails",
-            suggests="some values are too extreme for the model",
+            suggests=f"some values of {OUTCOME} are more extreme than the model allows",
             finding="Some outcomes lie further from the predictions than the model allows.",
             advice="Check the most extreme rows for mistakes, and for anything that sets them apart.",
             consequence=remedies.EXTREMES_WRONG,

@@ -48,7 +48,7 @@ class PositiveCountsCheck(CheckKind):
             fault="the mix of small and large counts",
             title="the mix of small and large counts above zero",
             looks_for="counts whose distribution has another shape",
-            suggests="the counts above zero have another shape than the model’s",
+            suggests="the model gets the mix of small and large counts wrong",
             finding="Leaving the zeros aside, the model misses the data’s mix of small and large counts.",
             advice="Look for favourite values, such as ones or round numbers, "
             "and for a column that parts small counts from large.",

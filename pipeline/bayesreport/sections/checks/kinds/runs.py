@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bayesreport.models.regression.changes import Autoregression, Powers, Smooth
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, first_label
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, first_label
 from bayesreport.sections.checks.kinds.autocorrelation import neighbours
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import Survey
@@ -25,7 +25,7 @@ class RunsCheck(CheckKind):
             fault=f"the correlation between rows close in {one}",
             title=f"the correlation of residuals with similar {one}",
             looks_for="a shape that the model lacks",
-            suggests=f"the link with {one} has another shape",
+            suggests=f"the link between {OUTCOME} and {one} needs a more flexible curve",
             finding=f"The model predicts too much over some stretches of {one} and too little over others.",
             advice=f"Try a spline of {one} or, if it measures time, a model made for series.",
         )

@@ -7,7 +7,7 @@ from bayesreport.models.protocols import Serial
 from bayesreport.models.regression.changes import Cycle
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks.improvements import price
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, first_label
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, first_label
 from bayesreport.sections.checks.kinds.remaining_correlation import correlation, pairs_apart
 from bayesreport.sections.checks.residuals import Batch, ModelledResiduals
 from bayesreport.sections.checks.statistic import ResidualStatistic
@@ -50,7 +50,7 @@ class SeasonalCorrelationCheck(CheckKind):
             fault="the seasonal pattern",
             title=f"the correlation of residuals one seasonal cycle apart in {first_label(check)}",
             looks_for="a seasonal pattern that the model lacks",
-            suggests="the series has a seasonal pattern that the model misses",
+            suggests=f"the model misses part of the seasonal pattern in {OUTCOME}",
             finding="The model’s errors repeat from one seasonal cycle to the next.",
             advice="Try the month, the day of the week or the hour as a predictor; "
             "if the model has it already, the pattern itself is changing, and recent data may forecast better.",

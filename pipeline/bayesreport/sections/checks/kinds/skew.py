@@ -9,7 +9,7 @@ from bayesreport.distributions.families.two_part import TwoPart
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
 from bayesreport.sections.checks.improvements import price
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, Remedy
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, Remedy
 from bayesreport.sections.checks.residuals import TINY, Batch
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import Survey
@@ -41,7 +41,7 @@ class SkewCheck(CheckKind):
             fault="the skew",
             title="the skew of the residuals",
             looks_for="lopsided noise",
-            suggests="the model’s errors are lopsided",
+            suggests=f"the distribution of {OUTCOME} is skewed in a way that the model misses",
             finding=f"The data are lopsided: they stray further {side} the predictions than the model allows.",
             advice="Averages suffer less from this than forecasts of extreme values do.",
             consequence=remedies.EXTREMES_WRONG,

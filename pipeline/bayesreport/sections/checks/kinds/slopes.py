@@ -11,7 +11,7 @@ from bayesreport.models.regression.changes import VaryingSlope
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
 from bayesreport.sections.checks.directions import Candidate, in_mean, indicators
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, labels
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, labels
 from bayesreport.sections.checks.projection import ResidualProjection
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import MOST_PAIRED, Survey
@@ -49,7 +49,8 @@ class SlopesCheck(CheckKind):
             if one
             else "the variation in slopes between groups",
             looks_for="slopes that differ between groups",
-            suggests=f"the link with {one or 'a predictor'} differs from one {group or 'group'} to another",
+            suggests=f"the link between {OUTCOME} and {one or 'a predictor'} "
+            f"differs from one {group or 'group'} to another",
             finding=f"The {f'association with {one} differs' if one else 'slopes differ'} from one {group or 'group'} "
             "to another, which the model does not allow for.",
             advice=f"Try letting the slope on {one} vary by {group}."

@@ -10,7 +10,7 @@ from bayesreport.arrays import FloatArray
 from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
 from bayesreport.sections.checks.directions import Candidate, Search, indicators, searched
-from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, Remedy, first_label
+from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, Remedy, first_label
 from bayesreport.sections.checks.projection import ResidualProjection
 from bayesreport.sections.checks.residuals import TINY, Batch
 from bayesreport.sections.checks.statistic import ResidualStatistic
@@ -57,8 +57,10 @@ class UnequalVarianceCheck(CheckKind):
             fault=f"scatter that varies with {one}" if one else "unequal scatter",
             title=f"the change in the residuals’ spread with {one or 'the predictors'}",
             looks_for="unequal variance",
-            suggests=f"the size of the model’s errors changes with {one or 'the prediction'}",
-            finding=f"The spread of the data changes with {one or 'the predicted value'}, which the model misses.",
+            suggests=f"the spread of {OUTCOME} depends on {one}, which the model ignores"
+            if one
+            else f"the model gives {OUTCOME} too much spread for some cases and too little for others",
+            finding=f"The spread of the data changes with {one or 'the predicted value'}, and the model misses that.",
             advice="As it stands, the predictive intervals are too narrow for some rows and too wide for others."
             + ("" if check.remedy else " Try fitting the noisier rows apart."),
             consequence=remedies.EXTREMES_WRONG,

@@ -48,7 +48,7 @@ class ZerosCheck(CheckKind):
             fault="the extra zeros" if many else "the lack of zeros",
             title="the number of zeros",
             looks_for="too many zeros, or too few",
-            suggests=f"zeros are {'commoner' if many else 'rarer'} than the model expects",
+            suggests=f"the data have {'more' if many else 'fewer'} zeros than the model expects",
             finding=f"The data have {'more' if many else 'fewer'} zeros than the model expects.",
             advice="Find out whether some rows could only ever be zero, "
             "and try modelling separately whether there is any count and how large it is."
