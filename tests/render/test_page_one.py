@@ -85,8 +85,8 @@ def test_a_flag_is_named_however_little_room_is_left(trial):
 def test_a_trial_gives_the_counts_then_the_effect_then_the_odds(trial):
     text = told(trial)
     assert re.search(
-        r"Yes\. The outcome “relapsed” occurred in 15 of 100 cases \(15%\) in the drug group, "
-        r"against 45 of 100 \(45%\) in the placebo group\. "
+        r"Yes\. The outcome “relapsed” occurred in 15 of 100 cases \(15\.0%\) in the drug group, "
+        r"against 45 of 100 \(45\.0%\) in the placebo group\. "
         r"Adjusted for body mass, assignment to the drug group lowered the probability "
         r"by about \d+ percentage points \(95% credible interval \d+ to \d+ points\)\."
         r".* The chance that the odds ratio is below 0\.8 is ",
@@ -190,8 +190,8 @@ def test_a_power_law_is_told_as_a_ratio_and_another_curved_effect_as_an_average(
         r"is higher by a factor of about [34]\.\d+ for a doubling",
         unasked("log(mass) ~ log(size)", mass=mass, size=size),
     )
-    assert "averages over the data" in unasked("log(mass) ~ size", mass=mass, size=size)
-    assert "averages over the data" not in unasked("mass ~ size", mass=mass, size=size)
+    assert "we give its average" in unasked("log(mass) ~ size", mass=mass, size=size)
+    assert "we give its average" not in unasked("mass ~ size", mass=mass, size=size)
 
 
 def test_a_poisson_refit_is_no_doubt_about_a_model_that_allows_extra_spread():
@@ -233,7 +233,7 @@ def test_an_error_printed_beside_a_number_is_explained():
 
     page = told(replace(result, summaries=replace(result.summaries, answers=(noisy, *others))))
 
-    assert "(± " in page and "The ± shows" in page
+    assert "(± " in page and "± shows how far" in page
     assert "±" not in told(result)
 
 

@@ -87,15 +87,15 @@ def test_a_weakly_known_parameter_is_found_by_name(shares):
 
 def test_a_kind_of_outcome_can_lead_in_place_of_an_answer(shares, monkeypatch):
     own = Lead(
-        Brief.of(PageOneNote("randomised")),
+        Brief.of(PageOneNote("see_doubt")),
         "band",
-        PageOneNote("randomised"),
+        PageOneNote("see_doubt"),
         True,
         replaces=shares.summaries.answers[:1],
     )
     monkeypatch.setattr(leads, "_KINDS", (lambda _: own,))
     text = page_one(shares)
-    assert text.index("Assignment was random") < text.lower().index("the precision of cover")
+    assert text.index("A flaw in the model") < text.lower().index("the precision of cover")
     assert "The odds of the mean" not in text
     assert captions.lead_figure(shares) == "band"
 

@@ -171,6 +171,7 @@ _FILTERS = (
         numbers.beside,
         numbers.reach,
         numbers.share,
+        numbers.observed_share,
     ),
     *(numbers.number, numbers.percentages, numbers.rounded, numbers.plain, numbers.span, numbers.value),
     *(

@@ -16,7 +16,6 @@ from bayesreport.result.summaries import Setting
 Cell = Quantity | Interval | None
 
 _MULTIPLES = ("thousand", "million", "billion")
-_MANY_CASES = 500
 _BASES = {
     "exact": "Exact: computed without simulation",
     "observed": "Observed: counted or measured, not estimated",
@@ -103,13 +102,17 @@ def briefly(quantity: Quantity) -> Markup:
     return amount(_short(quantity), quantity.unit in (POINTS, "%"), about=False)
 
 
-def share(quantity: Quantity, about: bool = False, out_of: Quantity | None = None) -> Markup:
-    """A share in whole per cent, unless it is near either end or `out_of` enough cases to bear a decimal."""
+def share(quantity: Quantity, about: bool = False) -> Markup:
+    """A share in whole per cent, unless it is near either end."""
     nearer = min(quantity.value, 1 - quantity.value)
-    many = out_of is not None and out_of.value >= _MANY_CASES
-    start = -3 if nearer and (many or nearer < 0.05) else -2
+    start = -2 if nearer >= 0.05 or not nearer else -3
     start = max(start, usual_place(quantity)) if quantity.mcse else start
     return _written(quantity, _as_percentage(printed(quantity, start=start)), about=about)
+
+
+def observed_share(quantity: Quantity) -> Markup:
+    """Beside its counts, to a tenth of a per cent."""
+    return at_place(quantity, -3)
 
 
 def _short(quantity: Quantity) -> Quantity:
@@ -149,14 +152,27 @@ def rounded(quantity: Quantity, interval: Interval, percent: bool = False, unit:
 
 def like(quantity: Quantity, first: Quantity, interval: Interval, percent: bool = False) -> Markup:
     """What a headline's figure becomes under other assumptions: no finer than the `first` was given."""
-    marks = Rounding(landmarks=quantity.rounding.landmarks) if quantity.rounding else None
-    start = no_finer(first, interval).place
-    shown = printed(replace(quantity, spread=first.spread, rounding=marks), start=start)
-    if shown.error and abs(quantity.value) <= 10.0**start:
+    shown = _like(quantity, first, interval)
+    if shown.error and abs(quantity.value) <= 10.0 ** no_finer(first, interval).place:
         return Markup("almost zero")
     if percent:
         return _written(quantity, _as_percentage(shown), about=True)
     return _written(quantity, shown, *_affixes(quantity, unit=True), about=True)
+
+
+def _like(quantity: Quantity, first: Quantity, interval: Interval) -> Printed:
+    marks = Rounding(landmarks=quantity.rounding.landmarks) if quantity.rounding else None
+    return printed(
+        replace(quantity, spread=first.spread, rounding=marks), start=no_finer(first, interval).place
+    )
+
+
+def print_alike(quantity: Quantity, first: Quantity, interval: Interval) -> bool:
+    """Whether the `first` would read the same, at the digits that `like` gives the other."""
+    return (
+        _like(quantity, first, interval).text
+        == _like(replace(quantity, value=first.value), first, interval).text
+    )
 
 
 def beside(quantity: Quantity, interval: Interval) -> Markup:

@@ -97,6 +97,10 @@ def names_an_event(label: str, level: str) -> bool:
     return level.casefold() in ("1", "yes", "true") and label.rpartition(" ")[2].casefold() not in _NO_EVENT
 
 
+def are_flags(levels: Sequence[str]) -> bool:
+    return {one.casefold() for one in levels} in ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"})
+
+
 def is_word(level: str) -> bool:
     """Whether a level says what it is without its column's name, as "placebo" does and "B" or "high" does not."""
     spelt = _WORD.fullmatch(level) and not (level.isupper() and len(level) < 3)
@@ -157,7 +161,7 @@ def at_level(label: str, level: str, again: bool = False, among: Sequence[str] =
     if _among_codes(label, level, among):
         return f"for {level_name(label, level, among)}"
     if not all(_reads_alone(label, one) for one in (level, *among)):
-        return where(label, level, again)
+        return where(label, level, again, among)
     if level.casefold() in _PERIODS:
         return f"in the “{level.lower()}” period"
     if is_word(level):
@@ -167,10 +171,11 @@ def at_level(label: str, level: str, again: bool = False, among: Sequence[str] =
     return f"for {level_name(label, level)}"
 
 
-def where(label: str, level: str, again: bool = False) -> str:
+def where(label: str, level: str, again: bool = False, among: Sequence[str] = ()) -> str:
     """The rows at a level, in the one form that cannot be taken for another column's."""
     subject = ("they" if is_plural(label) else "it") if again else label
-    return f"where {subject} {be(label)} {stated(level)}"
+    bare = all(stated(one) == one for one in (level, *among))
+    return f"where {subject} {be(label)} {level if bare else quoted(level)}"
 
 
 def rather_than(label: str, level: str, baseline: str) -> str:

@@ -13,6 +13,7 @@ from bayesreport.render.statements import consequences as consequences
 from bayesreport.render.statements import decision as decision
 from bayesreport.render.statements import described as described
 from bayesreport.render.statements import differences as differences
+from bayesreport.render.statements import effect_names as effect_names
 from bayesreport.render.statements import effect_tables as effect_tables
 from bayesreport.render.statements import effects as effects
 from bayesreport.render.statements import estimates as estimates

@@ -5,7 +5,7 @@ from typing import Literal
 
 from bayesreport.render import selection
 from bayesreport.render.points import in_points
-from bayesreport.render.statements import differences, effects, forecasts, phrases, thresholds
+from bayesreport.render.statements import differences, effect_names, effects, forecasts, phrases, thresholds
 from bayesreport.render.statements.base import Brief, Statement
 from bayesreport.render.statements.facing import facing
 from bayesreport.result import Result, printed
@@ -96,8 +96,8 @@ def sequel(answer: Answer, first: Answer) -> Brief | None:
     """A ratio for the very comparison that the first answer made, which need not be named again."""
     if not (answer.estimates and first.effect and (gap := (ratio := answer.estimates[0]).gap)):
         return None
-    scope = effects.scope(answer.effect) if answer.effect else gap.scope
-    if ratio.no_effect != 1 or ratio.submodel or answer.label or scope != effects.scope(first.effect):
+    scope = effect_names.scope(answer.effect) if answer.effect else gap.scope
+    if ratio.no_effect != 1 or ratio.submodel or answer.label or scope != effect_names.scope(first.effect):
         return None
     chances = None if selection.is_directional(ratio) else thresholds.chances(ratio)
     return Brief.of(Value("ratio_alone", ratio), chances)

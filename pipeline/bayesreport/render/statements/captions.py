@@ -39,8 +39,6 @@ class CaptionNote(_Caption):
         "curve_above_zero",
         "others_held",
         "scaled",
-        "adjusted",
-        "unadjusted",
         "limits_marked",
         "observed_sides",
         "no_interaction",
@@ -106,7 +104,16 @@ class OfForecast(_Caption):
 
 @dataclass(frozen=True)
 class OfBand(_Caption):
-    case: Literal["all_rows", "some_rows", "averages_by_level", "averages_in_bins", "held_at", "among"]
+    case: Literal[
+        "all_rows",
+        "some_rows",
+        "averages_by_level",
+        "averages_in_bins",
+        "held_at",
+        "among",
+        "adjusted",
+        "unadjusted",
+    ]
     band: Band
 
 
@@ -247,8 +254,8 @@ def band(result: Result, band: Band) -> Caption:
     are_sizes = [one.variable.name in sizes for one in band.held if one.variable.name not in band.among]
     scaled = band.points_are == "averages" and any(are_sizes)
     treatment: list[Statement] = [OfBand("among", band)] * bool(band.among)
-    treatment += [CaptionNote("scaled")] * scaled + [CaptionNote("adjusted")] * band.adjusted
-    treatment += [CaptionNote("unadjusted")] * (not band.adjusted and not all(are_sizes))
+    treatment += [CaptionNote("scaled")] * scaled + [OfBand("adjusted", band)] * band.adjusted
+    treatment += [OfBand("unadjusted", band)] * (not band.adjusted and not all(are_sizes))
     groups = band.typical_groups or [
         one for one in result.question.data.groups if one not in (s.variable for s in band.held)
     ]

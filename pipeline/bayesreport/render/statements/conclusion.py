@@ -10,13 +10,13 @@ from bayesreport.render import selection
 from bayesreport.render.numbers import plain
 from bayesreport.render.statements import (
     answers,
-    consequences,
     decision,
     doubts,
     effects,
     leads,
     pictures,
     thresholds,
+    upsets,
 )
 from bayesreport.render.statements.base import Brief, Statement
 from bayesreport.render.statements.differences import Difference
@@ -174,7 +174,7 @@ def page_one(result: Result, wording: Callable[[Said], Markup], fixed: Sequence[
         len(rest),
         standing.chief,
         standing.needed,
-        bool(result.repairs and result.repairs.grave and consequences.in_brief(result).upsetting),
+        upsets.changes_first(result),
     )
     room = MOST_WORDS - sum(_length(as_html(text)) for text in fixed)
 
@@ -240,12 +240,13 @@ def _passage(case: Literal["main_passage", "further_passage"], said: Sequence[St
 
 def _is_bare(entry: PageOneEntry) -> bool:
     """Whether a row of a table says all that its sentences would."""
-    said = [one for one in entry.text.parts if one.case not in ("widest_pair", "furthest_level")]
+    said = entry.text.parts
     return len(said) == 1 and isinstance(said[0], Difference)
 
 
 def _is_clear(entry: PageOneEntry) -> bool:
-    return not any(part.case in ("leans", "does_not_clearly_differ") for part in entry.text.parts)
+    cases = {part.case for part in entry.text.parts}
+    return "varies" in cases or cases.isdisjoint(("leans", "does_not_clearly_differ"))
 
 
 def _with(text: Brief, caution: Statement | None) -> Brief:

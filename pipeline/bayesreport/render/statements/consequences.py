@@ -1,24 +1,22 @@
 """What a repair, or an unused column, does to the answers: a sentence or two for page one and the limits."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
-from msgspec import structs
-
-from bayesreport.render import selection
-from bayesreport.render.points import as_sizes, in_points
-from bayesreport.render.statements import differences, effects
+from bayesreport.render import numbers, selection
+from bayesreport.render.points import in_points
+from bayesreport.render.statements import effect_names, effects
 from bayesreport.render.statements.base import Statement
 from bayesreport.render.statements.sensitivity import Called, called
 from bayesreport.result import Result, naming
 from bayesreport.result.effects import Effect, Level
 from bayesreport.result.estimates import Setting
 from bayesreport.result.repairs import Move, Repair, Repairs, UnusedColumn
-from bayesreport.result.report import rewritten
 from bayesreport.result.sensitivity import Flip, Position
 
 _SLIGHT = 0.5  # posterior sds
+_LITTLE = 0.15  # of the answer itself
 _FAR_WIDER = 2
 
 
@@ -61,6 +59,10 @@ class RepairedMove(_Said):
     column: str = ""
     first_holds: bool = False  # whether the leading answer, which is another, does not change
 
+    @property
+    def unmoved(self) -> bool:
+        return numbers.print_alike(self.move.after.centre, self.move.before.centre, self.move.before.interval)
+
 
 @dataclass(frozen=True)
 class Withheld(_Said):
@@ -84,18 +86,6 @@ class AboutColumn(_Said):
     case: Literal["suspect_column", "no_use_to_forecasts"]
 
 
-@dataclass(frozen=True)
-class InBrief:
-    """`upsetting` sentences bear on what the reader has come for, and the `rest` only report a test.
-
-    An `aside` is about another answer than the first.
-    """
-
-    upsetting: tuple[Statement, ...] = ()
-    rest: tuple[Statement, ...] = ()
-    aside: tuple[Statement, ...] = ()
-
-
 def chief(moves: Sequence[Move]) -> Move:
     """The first answer that changes, and by preference one whose verdict does; or else the first."""
     return max(
@@ -104,7 +94,7 @@ def chief(moves: Sequence[Move]) -> Move:
             bool(move.grounds),
             move.leading,
             "verdict" in move.grounds,
-            not _only_narrows(move),
+            not only_narrows(move),
         ),
     )
 
@@ -114,7 +104,7 @@ def _widening(move: Move) -> float:
     return move.widening.value if move.widening and "width" in move.grounds else 1
 
 
-def _only_narrows(move: Move) -> bool:
+def only_narrows(move: Move) -> bool:
     return move.grounds == ("width",) and _widening(move) < 1
 
 
@@ -122,73 +112,26 @@ def _shift(move: Move) -> float:
     return abs(move.after.shift.value) if move.after.shift else 0
 
 
-def in_brief(result: Result) -> InBrief:
-    """For page one, which never reads as clean after a flag, and names no column that may follow from the outcome."""
-    repairs = in_points(result.repairs) if result.repairs else Repairs(())
-    told = {one.name for one in result.summaries.answers[0].estimates[:1] if differences.has_direction(one)}
-    repairs = rewritten(repairs, lambda part: _unsigned(part) if _is_about(part, told) else part)
-    said = finding(result, repairs)
-    if repairs.grave:
-        if _upsets(result, _told(result, repairs.moves)):
-            return InBrief(said)
-        elsewhere = isinstance(first := said[0], RepairedMove) and first.first_holds
-        return InBrief(aside=(replace(first, case="changes_another"),) if elsewhere else said)
-    named = [one for one in repairs.unused if not one.suspect]
-    if moving := [one for one in named if one.grave and not _only_narrows(chief(one.moves))]:
-        column = max(moving, key=lambda one: _is_first(result, _told(result, one.moves)))
-        added = would(result, column)
-        upsets = _upsets(result, _told(result, column.moves))
-        if not upsets and isinstance(first := added[0], RepairedMove) and _first_holds(result, column.moves):
-            added = (replace(first, case="would_move_another"),)
-        return InBrief(added, said) if upsets else InBrief(rest=said, aside=added[:1])
-    if said or not repairs.unused:
-        return InBrief(rest=said)
-    if not named:
-        return InBrief(rest=(AboutColumn("suspect_column"),))
-    return InBrief(rest=would(result, max(named, key=lambda one: one.grave)))
-
-
-def after_another_flag(said: Statement) -> Statement:
-    if isinstance(said, RepairedMove) and said.faults and said.faults.case == "found_that":
-        return replace(said, faults=replace(said.faults, case="also_found_that"))
-    return said
-
-
-def _told(result: Result, moves: Sequence[Move]) -> Move:
+def told(result: Result, moves: Sequence[Move]) -> Move:
     """Of moves that matter alike, that of the figure which page one gives."""
-    return chief(sorted(moves, key=lambda move: not _is_first(result, move)))
+    return chief(sorted(moves, key=lambda move: not is_first(result, move)))
 
 
-def _upsets(result: Result, move: Move) -> bool:
-    """An interval that only narrows does not, and nor does an answer that was neither asked for nor given first."""
-    first = result.summaries.answers[0]
-    wanted = result.summaries.asked or not first.estimates or _is_first(result, move)
-    return wanted and not _only_narrows(move)
-
-
-def _is_first(result: Result, move: Move) -> bool:
+def is_first(result: Result, move: Move) -> bool:
     """Of an effect's several pairs or levels, page one gives one as the answer."""
     return move.leading or any(
         one.name == move.before.name for one in result.summaries.answers[0].estimates[:1]
     )
 
 
-def _first_holds(result: Result, moves: Sequence[Move]) -> bool:
-    return any(_is_first(result, one) and not one.grounds for one in moves)
+def _is_given(result: Result, move: Move) -> bool:
+    """Of several survival curves, page one gives the range and no one comparison."""
+    survival = result.summaries.survival
+    return is_first(result, move) and not (survival and survival.arms[2:])
 
 
-def _is_about(part: object, names: set[str]) -> bool:
-    """An interval that runs both ways needs its signs."""
-    return (
-        isinstance(part, Move)
-        and part.before.name in names
-        and not (part.grounds and _spans(part.after, part))
-    )
-
-
-def _unsigned(move: Move) -> Move:
-    before, after = as_sizes(move.before, move.after)
-    return structs.replace(move, before=before, after=after)
+def first_holds(result: Result, moves: Sequence[Move]) -> bool:
+    return any(is_first(result, one) and not one.grounds for one in moves)
 
 
 def in_full(result: Result) -> tuple[Statement, ...]:
@@ -205,15 +148,18 @@ def unused(result: Result) -> tuple[Statement, ...]:
 def finding(result: Result, repairs: Repairs) -> tuple[Statement, ...]:
     if not repairs.moves:
         return ()
-    move = _told(result, repairs.moves)
+    move = told(result, repairs.moves)
     subject, faults = (
         _subject(result, move, repairs.moves),
         _faults(repairs.made if repairs.grave else repairs.steps),
     )
     if not move.grounds:
-        if not _is_first(result, move):
+        if not _is_given(result, move):
             return (RepairedMove("moves_none", move, subject, faults),)
-        slight = _shift(move) < _SLIGHT
+        before, after = move.before.centre.value, move.after.centre.value
+        slight = _shift(move) < _SLIGHT and abs(after - before) < _LITTLE * abs(
+            before - (move.no_effect or 0)
+        )
         return (RepairedMove("moves_it_little" if slight else "moves_it_within", move, subject, faults),)
     # Beside a far wider interval, a move that it dwarfs is not the news.
     case: Literal["moves_it", "splits_it", "widens_it", "changes_it"] = "changes_it"
@@ -223,7 +169,7 @@ def finding(result: Result, repairs: Repairs) -> tuple[Statement, ...]:
         case = "moves_it"
     elif _widening(move) > 1:
         case = "widens_it"
-    holds = _first_holds(result, repairs.moves)
+    holds = first_holds(result, repairs.moves)
     return RepairedMove(case, move, subject, faults, first_holds=holds), *_reasons(
         result, repairs, move, subject
     )
@@ -247,7 +193,7 @@ def _reasons(result: Result, repairs: Repairs, move: Move, subject: RepairSubjec
         yield RepairedMove("narrows", move, subject)
     elif _widening(move) >= _FAR_WIDER:
         yield RepairedMove("widens", move, subject)
-    elif _spans(move.before, move) and not _spans(move.after, move) and "opposite" not in move.grounds:
+    elif spans(move.before, move) and not spans(move.after, move) and "opposite" not in move.grounds:
         yield RepairedMove("now_clear_of_none", move, subject)
 
 
@@ -265,7 +211,7 @@ def _best_after(result: Result, moves: Sequence[Move]) -> BestAfter | None:
     return BestAfter("same_best" if now is was else "new_best", effect, now)
 
 
-def _spans(position: Position, move: Move) -> bool:
+def spans(position: Position, move: Move) -> bool:
     return (
         move.no_effect is not None
         and position.interval.low.value <= move.no_effect <= position.interval.high.value
@@ -273,13 +219,13 @@ def _spans(position: Position, move: Move) -> bool:
 
 
 def loses_effect(move: Move) -> bool:
-    return _spans(move.after, move) and not _spans(move.before, move)
+    return spans(move.after, move) and not spans(move.before, move)
 
 
 def would(result: Result, column: UnusedColumn) -> tuple[Statement, ...]:
     if not column.moves:
         return (AboutColumn("no_use_to_forecasts"),)
-    move = _told(result, column.moves)
+    move = told(result, column.moves)
     subject, added = _subject(result, move, column.moves), column.column
     # A column's own name could pass for an ordinary word.
     label = naming.quoted(added.label) if added.from_name else added.label
@@ -289,7 +235,7 @@ def would(result: Result, column: UnusedColumn) -> tuple[Statement, ...]:
                 "would_move_little" if move.leading else "would_move_none", move, subject, column=label
             ),
         )
-    if _only_narrows(move):
+    if only_narrows(move):
         return (RepairedMove("would_narrow", move, subject, column=label),)
     width = [RepairedMove("would_widen", move, subject)] * (_widening(move) > 1)
     return RepairedMove("would_move", move, subject, column=label), *width
@@ -302,8 +248,8 @@ def place_of(move: Move, moves: Sequence[Move]) -> tuple[Setting, ...]:
 
 def _subject(result: Result, move: Move, moves: Sequence[Move]) -> RepairSubject:
     parts = called(result, move.before), place_of(move, moves)
-    if not _is_first(result, move) or (result.summaries.answers[0].kind == "means" and not move.leading):
-        return RepairSubject("by_name", *parts, effects.short_label(result, move.before.name))
+    if not _is_given(result, move) or (result.summaries.answers[0].kind == "means" and not move.leading):
+        return RepairSubject("by_name", *parts, effect_names.short_label(result, move.before.name))
     if move.no_effect is not None:
         return RepairSubject("the_ratio" if move.no_effect else "the_difference", *parts)
     return RepairSubject("the_forecast" if move.after.interval.kind == "predictive" else "the_answer", *parts)

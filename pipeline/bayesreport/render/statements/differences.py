@@ -97,9 +97,13 @@ def reach(estimate: Estimate, gap: Gap) -> Reach:
     parts = estimate, gap, way(gap.higher)
     if estimate.no_effect == 1:
         return Reach("of_factor" if _is_large_ratio(estimate) else "of_ratio", *parts)
-    if gap.reverse:
-        return Reach("from_no_difference" if _prints_as_zero(gap.reverse) else "both_ways", *parts)
-    return Reach("one_way", *parts)
+    near = printed(gap.interval.low, gap.interval.high)
+    # Such an end would need its error beside it, in brackets within brackets, only to show its sign.
+    if (near.error and abs(gap.interval.low.value) < 10.0 ** (near.place + 1)) or (
+        gap.reverse and _prints_as_zero(gap.reverse)
+    ):
+        return Reach("from_no_difference", *parts)
+    return Reach("both_ways" if gap.reverse else "one_way", *parts)
 
 
 def _leans(estimate: Estimate) -> bool:

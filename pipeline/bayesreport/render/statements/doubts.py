@@ -6,7 +6,15 @@ from typing import Literal
 
 from bayesreport.render import numbers, selection
 from bayesreport.render.points import as_sizes, in_points
-from bayesreport.render.statements import consequences, differences, effects, flags, leads, limits, robustness
+from bayesreport.render.statements import (
+    differences,
+    effect_names,
+    flags,
+    leads,
+    limits,
+    robustness,
+    upsets,
+)
 from bayesreport.render.statements.base import Statement
 from bayesreport.result import Result
 from bayesreport.result.limits import Limit
@@ -69,9 +77,9 @@ class Overturned(_Doubt):
 
 def standing(result: Result) -> Standing:
     ranked = [one for one in result.limits.limits if _bears_on_answer(result, one)]
-    grave, repaired = bool(result.repairs and result.repairs.grave), consequences.in_brief(result)
-    # That an unused column would move the answer outranks only the limits that hold of most analyses.
-    found = repaired.upsetting if grave or ranked[0].kind in _USUAL else ()
+    grave, repaired = bool(result.repairs and result.repairs.grave), upsets.in_brief(result)
+    # That an unused column would move the answer outranks the limits that hold of most analyses, and an untested flag.
+    found = repaired.upsetting if grave or ranked[0].kind in (*_USUAL, "flagged-check") else ()
     lead = leads.lead(result)
     tested = (lead.tested,) if lead and lead.tested else ()
     if not found and lead and lead.failed and ranked[0].kind in _USUAL:
@@ -89,8 +97,8 @@ def standing(result: Result) -> Standing:
     told: set[str] = {one.kind for one in ([top] if top else further[:1])}
     flaws = [*(() if found else repaired.upsetting), *repaired.rest]
     if "flagged-check" in told:  # a column that cannot even be named adds nothing to that
-        flaws = [consequences.after_another_flag(one) for one in flaws if one.case != "suspect_column"]
-        repaired = replace(repaired, aside=tuple(map(consequences.after_another_flag, repaired.aside)))
+        flaws = [upsets.after_another_flag(one) for one in flaws if one.case != "suspect_column"]
+        repaired = replace(repaired, aside=tuple(map(upsets.after_another_flag, repaired.aside)))
     # What concerns another answer comes last, so that "the difference" always means the first.
     flaws, aside = (flaws, repaired.aside) if flaws or found else ([*repaired.aside], ())
     if not (found or flaws or "flagged-check" in told) and result.checks.main.flagged:
@@ -227,8 +235,7 @@ def _size(result: Result, variation: Variation, after: Position) -> float:
 def _shows(result: Result, after: Position) -> bool:
     """Whether the move would survive rounding."""
     before, after = in_points((_before(result, after), after))
-    was, now = (numbers.like(one.centre, before.centre, before.interval) for one in (before, after))
-    return numbers.plain(was) != numbers.plain(now)
+    return not numbers.print_alike(after.centre, before.centre, before.interval)
 
 
 def _before(result: Result, after: Position) -> Position:
@@ -249,7 +256,7 @@ def _known(result: Result, name: str) -> Estimate | None:
 
 def _moved(result: Result, variation: Variation, after: Position) -> Moved:
     label, settings = (
-        effects.short_label(result, after.name),
+        effect_names.short_label(result, after.name),
         selection.distinctive(result.sensitivity, after.settings),
     )
     known, pair = _known(result, after.name), in_points((_before(result, after), after))
@@ -264,5 +271,5 @@ def _overturned(result: Result, variation: Variation, flip: Flip) -> Overturned:
     if (known := _known(result, name)) and len(known.tails) == 1:
         return Overturned("chance_above_moves", variation, flip, change, flip.label)
     return Overturned(
-        "chance_moves", variation, flip, change, effects.short_label(result, name) or flip.label
+        "chance_moves", variation, flip, change, effect_names.short_label(result, name) or flip.label
     )

@@ -7,13 +7,14 @@ from typing import Literal
 from bayesreport.render.points import in_points
 from bayesreport.render.statements import differences
 from bayesreport.render.statements.base import Brief, Statement
+from bayesreport.render.statements.effect_names import compared, group, place, scope, subject_again, than
 from bayesreport.render.statements.thresholds import PROBABLE
-from bayesreport.result import Result, naming
+from bayesreport.result import naming
 from bayesreport.result.digits import printed, shows_error
 from bayesreport.result.effects import Effect, Level, Pair, Split, Subgroup
 from bayesreport.result.model import Model
 from bayesreport.result.quantity import Variable
-from bayesreport.result.summaries import Estimate, Setting
+from bayesreport.result.summaries import Estimate
 
 _MOST_NAMED = 3
 
@@ -73,7 +74,7 @@ class OfStep(_Effects):
 
 @dataclass(frozen=True)
 class InSubgroup:
-    setting: Setting
+    place: str
     size: differences.Size
 
 
@@ -121,13 +122,13 @@ def brief(effect: Effect, chances: Statement | None, leading: bool, model: Model
     if ranking:
         return Brief.of(seen, claim, *_best(effect))
     best = tuple(_best(effect)) if several and effect.all_pairs else ()
-    rest = _other_levels(effect, leading) if several else None
+    rest = _other_levels(effect) if several and leading else None
     return Brief.of(seen, claim, chances, rest, *_subgroups(effect), spare=best)
 
 
 def _reverses(effect: Effect) -> bool:
     first, second = (
-        one.observed.mean.value for one in _compared(effect) if one.observed and one.observed.mean
+        one.observed.mean.value for one in compared(effect) if one.observed and one.observed.mean
     )
     adjusted = effect.over.predictors or effect.over.groups
     return bool(adjusted) and (first - second) * effect.pairs[effect.leading].difference.centre.value < 0
@@ -149,21 +150,21 @@ def _relative(effect: Effect) -> OfStep | None:
     return (
         None
         if unclear
-        else OfStep("in_relative_terms", None, _again(effect), differences.size(ratio, ratio.gap))
+        else OfStep("in_relative_terms", None, subject_again(effect), differences.size(ratio, ratio.gap))
     )
 
 
-def _other_levels(effect: Effect, leading: bool) -> Statement:
+def _other_levels(effect: Effect) -> Statement:
     """The one other comparison with the baseline, or that the rest are smaller."""
     others = [one for at, one in enumerate(effect.pairs) if at != effect.leading]
-    if leading and len(others) == 1 and (gap := (estimate := as_asked(effect, others[0])).gap):
+    if len(others) == 1 and (gap := (estimate := as_asked(effect, others[0])).gap):
         level, against = (effect.levels[at] for at in (others[0].level, others[0].against))
-        scope, subject = _than(effect, level, against), _again(effect)
-        said = differences.difference(estimate, gap, scope=scope, subject=subject)
+        where, subject = than(effect, level, against), subject_again(effect)
+        said = differences.difference(estimate, gap, scope=where, subject=subject)
         # The figure has this interval, for whose digits no more draws were made.
         rough = shows_error(gap.interval) or shows_error(estimate.intervals[0])
         return replace(said, reach=None) if rough or said.case == "does_not_clearly_differ" else said
-    return AtLevels("widest_pair" if effect.all_pairs else "furthest_level", effect, _compared(effect))
+    return AtLevels("widest_pair" if effect.all_pairs else "furthest_level", effect, compared(effect))
 
 
 def is_ranking(effect: Effect) -> bool:
@@ -175,35 +176,6 @@ def as_asked(effect: Effect, pair: Pair) -> Estimate:
     return pair.ratio if effect.on_ratio and pair.ratio else pair.difference
 
 
-def place(effect: Effect, level: Level, again: bool = False) -> str:
-    """The rows at a level, in a form that suits all its levels."""
-    label, value = effect.variable.label, str(level.setting.value)
-    subgroups = {str(one.setting.value) for split in effect.splits for one in split.subgroups}
-    if effect.ambiguous or subgroups & set(_names(effect)):
-        return naming.where(label, value, again)
-    return naming.at_level(label, value, again, _names(effect))
-
-
-def name(effect: Effect, level: Level) -> str:
-    return naming.level_name(effect.variable.label, str(level.setting.value), _names(effect))
-
-
-def group(effect: Effect, level: Level) -> str:
-    own = name(effect, level)
-    return naming.arm_name(effect.variable.label, own, _names(effect)) if own == level.setting.value else own
-
-
-def _names(effect: Effect) -> list[str]:
-    return [str(one.setting.value) for one in effect.levels]
-
-
-def _than(effect: Effect, level: Level, against: Level) -> str:
-    if effect.ambiguous:
-        return f"{place(effect, level)} than {place(effect, against, again=True)}"
-    names = str(level.setting.value), str(against.setting.value)
-    return naming.than(effect.variable.label, *names, among=_names(effect))
-
-
 def asked(effect: Effect) -> list[Estimate]:
     """Every estimate that has the author's thresholds."""
     if is_ranking(effect):
@@ -211,49 +183,13 @@ def asked(effect: Effect) -> list[Estimate]:
     return [as_asked(effect, one) for one in effect.pairs]
 
 
-def scope(effect: Effect) -> str:
-    """What follows "higher", for the leading pair."""
-    if effect.step:
-        return effect.step.phrase
-    return _than(effect, *_compared(effect))
-
-
 def table(effects: Sequence[Effect], first: Effect) -> EffectTable | None:
     """The leading pair of each, if they are alike enough to share their headings with the `first`."""
     plain = all(not (is_ranking(one) or one.splits) for one in effects)
     if len(effects) < 2 or not plain or len({(one.subject, one.on_ratio) for one in (first, *effects)}) > 1:
         return None
-    rows = (EffectRow(one, _compared(one), in_points(_leading(one))) for one in effects)
+    rows = (EffectRow(one, compared(one), in_points(_leading(one))) for one in effects)
     return EffectTable("table_of_effects", tuple(rows))
-
-
-def short_label(result: Result, estimate: str) -> str:
-    """A noun phrase for the estimate of this name, if it is an effect's, for a reader who knows the outcome."""
-    every = (_short_labels(one.effect) for one in result.summaries.answers if one.effect)
-    return next((labels[estimate] for labels in every if estimate in labels), "")
-
-
-def _short_labels(effect: Effect) -> dict[str, str]:
-    found: dict[str, str] = {}
-    every: list[Effect | Subgroup] = [effect, *(one for split in effect.splits for one in split.subgroups)]
-    for rows in every:
-        found |= {one.mean.name: _again(effect) for one in rows.levels}
-        for pair in rows.pairs:
-            sides = (str(rows.levels[at].setting.value) for at in (pair.level, pair.against))
-            which = effect.step.phrase if effect.step else naming.rather_than(effect.variable.label, *sides)
-            found[pair.difference.name] = f"the difference {which}"
-            found |= {pair.ratio.name: f"the {pair.ratio.kind} {which}"} if pair.ratio else {}
-    return found
-
-
-def _again(effect: Effect) -> str:
-    """The subject in brief. A measured share has been called a mean."""
-    return "the mean" if effect.measure == "proportion" else f"the {effect.measure}"
-
-
-def _compared(effect: Effect) -> tuple[Level, Level]:
-    pair = effect.pairs[effect.leading]
-    return effect.levels[pair.level], effect.levels[pair.against]
 
 
 def _leading(effect: Effect, rows: Effect | Subgroup | None = None) -> Estimate:
@@ -270,7 +206,7 @@ def _adjustment(effect: Effect) -> Adjustment:
 
 
 def _seen(effect: Effect, model: Model | None) -> AtLevels | None:
-    levels = _compared(effect)
+    levels = compared(effect)
     if not all(one.observed and one.observed.mean for one in levels):
         return None
     if effect.measure != "probability" or model is None:
@@ -292,19 +228,17 @@ def _claim(effect: Effect, estimate: Estimate, opening: Statement | None, told: 
     """Once the reader has been `told` the observed figures, their subject and two levels need no repeating."""
     if estimate.gap is None:
         return None
-    level, against = _compared(effect)
+    level, against = compared(effect)
     short = told and len(effect.levels) == 2
     cause = ""
     if effect.randomised and not effect.step:
-        arms = (str(one.setting.value) for one in ((level,) if short else (level, against)))
-        label, among = effect.variable.label, _names(effect)
-        cause = " rather than ".join(naming.arm_name(label, arm, among) for arm in arms)
+        cause = " rather than ".join(group(effect, one) for one in ((level,) if short else (level, against)))
     return differences.difference(
         estimate,
         estimate.gap,
         scope=place(effect, level) if short else scope(effect),
         opening=opening,
-        subject=_again(effect) if told else "",
+        subject=subject_again(effect) if told else "",
         cause=cause,
     )
 
@@ -323,7 +257,11 @@ def _subgroups(effect: Effect) -> Iterator[Subgroups]:
     varying = [one for one in modelled if not all(map(differences.is_unsettled, _interactions(effect, one)))]
     for split in varying:
         ordered = sorted(split.subgroups, key=lambda one: _leading(effect, one).centre.value)
-        ends = ((one.setting, _leading(effect, one)) for one in (ordered[0], ordered[-1]))
+        names = [str(one.setting.value) for one in ordered]
+        ends = (
+            (naming.where(split.by.label, names[at], among=names), _leading(effect, ordered[at]))
+            for at in (0, -1)
+        )
         extremes = tuple(InSubgroup(at, differences.size(one, one.gap)) for at, one in ends if one.gap)
         yield Subgroups("varies", (split.by,), extremes)
     if steady := [one for one in modelled if one not in varying]:

@@ -72,6 +72,11 @@ class OfArms(_Words):
     def event(self) -> str:
         return self.survival.event or "the event"
 
+    @property
+    def is_death(self) -> bool:
+        """For any other event, a reader would take "survival" to mean staying alive."""
+        return "death" in self.event.casefold()
+
 
 @dataclass(frozen=True)
 class SurvivalSeveral(_Words):

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from bayesreport.render import numbers, selection
 from bayesreport.render.figures.charts import Ink, IntervalBar, ReferenceLine, Trace
 from bayesreport.render.numbers import named, plain
@@ -83,7 +85,7 @@ def _figures(estimate: Estimate) -> list[str]:
     no_effect = () if estimate.no_effect is None else (estimate.no_effect,)
 
     def text(one: Quantity, start: int) -> str:
-        looser = (one, loose(one, no_effect), loose(one))
+        looser = (one, loose(one, no_effect), loose(one), replace(one, rounding=None))
         shown = next((form for form in looser if not printed(form, start=start).error), looser[-1])
         return plain(numbers.at_place(shown, start))
 
@@ -110,7 +112,7 @@ def observed_words(observed: Observed | None, briefly: bool = False) -> str:
         return f"{events}/{out_of or rows}"
     if events and observed.mean:
         if observed.mean.scale == "proportion":
-            return f"{events} of {out_of} ({plain(numbers.share(observed.mean, out_of=observed.out_of))})"
+            return f"{events} of {out_of} ({plain(numbers.observed_share(observed.mean))})"
         return f"{mean} ({events}/{out_of})"
     if events:
         return f"{events} of {out_of or rows}"

@@ -48,7 +48,7 @@ class DriftCheck(CheckKind):
             looks_for="a trend, a step or slow waves",
             suggests=f"the model misses a trend in {OUTCOME} {course}"
             if one
-            else "the model predicts too much for some runs of consecutive rows and too little for others",
+            else f"the order of the rows in the data file helps to predict {OUTCOME}, though the model ignores it",
             finding=f"The outcome {drifts}, and the model does not allow for that.",
             advice=f"Find out what changed, and try {one} as a predictor, with a curve if need be."
             if one

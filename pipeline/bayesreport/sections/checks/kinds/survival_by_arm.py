@@ -9,7 +9,7 @@ from bayesreport.result.checks import Check, CheckWords
 from bayesreport.sections.checks import remedies
 from bayesreport.sections.checks.censored import CensoredResiduals
 from bayesreport.sections.checks.columns import Covariate
-from bayesreport.sections.checks.kind import OUTCOME, Attempt, CheckKind, Misfit, Remedy, first_label
+from bayesreport.sections.checks.kind import Attempt, CheckKind, Misfit, Remedy, first_label
 from bayesreport.sections.checks.kinds import survival_curve
 from bayesreport.sections.checks.statistic import ResidualStatistic
 from bayesreport.sections.checks.survey import Survey
@@ -50,7 +50,7 @@ class SurvivalByArmCheck(CheckKind):
             fault="an effect that changes with time",
             title=f"the widest gap from the Kaplan-Meier curves by {one}",
             looks_for="an effect that changes with time, as where curves cross",
-            suggests=f"the link between {OUTCOME} and {one} changes over time, though the model holds it constant",
+            suggests=f"the difference by {one} grows or fades as time passes, though the model holds it constant",
             finding=f"The survival curves differ by {one} in a way that the model misses.",
             advice="Compare survival at stated times, and not by one ratio.",
             consequence="So one ratio may hide a difference that grows, fades or reverses with time.",

@@ -57,9 +57,9 @@ class UnequalVarianceCheck(CheckKind):
             fault=f"scatter that varies with {one}" if one else "unequal scatter",
             title=f"the change in the residuals’ spread with {one or 'the predictors'}",
             looks_for="unequal variance",
-            suggests=f"the spread of {OUTCOME} depends on {one}, which the model ignores"
+            suggests=f"the spread of {OUTCOME} depends on {one} in a way that the model misses"
             if one
-            else f"the model gives {OUTCOME} too much spread for some cases and too little for others",
+            else f"the spread of {OUTCOME} varies in a way that the model misses",
             finding=f"The spread of the data changes with {one or 'the predicted value'}, and the model misses that.",
             advice="As it stands, the predictive intervals are too narrow for some rows and too wide for others."
             + ("" if check.remedy else " Try fitting the noisier rows apart."),
