@@ -19,9 +19,11 @@ _LONGEST_LABEL = 120
 
 # One character for another, so that offsets stay as they are.
 _PLAIN = str.maketrans("−‐‑‘’“”„İ∼", '---\'\'"""I~')
-# A full stop in a name such as "Est.Error", after a list's number, or in an abbreviation.
+# A full stop in a name such as "Est.Error", after a list's number, in dots or an abbreviation; or half a formula.
 _GOES_ON = re.compile(
-    r"\w\.$|^\d\d?\. $|\b(?:conf|approx|avg|est|std|coef|prob|s\.[de]|et al|vs|resp|incl|tab|eqn?)\. $", re.I
+    r"\w\.$|(?:[=~|]|\. \.) $|^\d\d?\. $"
+    r"|\b(?:conf|approx|avg|est|std|coef|prob|s\.[de]|et al|vs|resp|incl|tab|eqn?)\. $",
+    re.I,
 )
 _CODE_SIGN = re.compile(
     r"^\s*(?:# |//|\$ |(?:python3?|pip|make|Rscript|git|cd|conda|julia) )|= ?[\w.\"]+,\s*$|<-|%>%|\|>"
@@ -46,10 +48,12 @@ class Draft:
             self._add("heading", piece)
         self.group += 1
 
-    def paragraph(self, text: Text) -> None:
-        self._refuse_beyond_limit(len(text.string))
-        for sentence in _sentences(plainly_spelt(text)):
-            self._add("sentence", sentence)
+    def paragraph(self, *stretches: Text) -> None:
+        """No sentence runs on from one stretch to the next."""
+        for text in stretches:
+            self._refuse_beyond_limit(len(text.string))
+            for sentence in _sentences(plainly_spelt(text)):
+                self._add("sentence", sentence)
         self.group += 1
 
     def table(self, rows: Sequence[Sequence[Text]]) -> None:

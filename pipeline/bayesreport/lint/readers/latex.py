@@ -30,7 +30,7 @@ _STRUCTURE = re.compile(
     rf"|\\(?:(?:re)?newcommand|providecommand|def)\*?\{{?\\\w+\}}?(?:\[\d?\]|#\d)*{_ARGUMENT}"
     r"|\n[ \t]*(?=\n)|\\(?:item|par|caption|maketitle|abstract)\b"
     r"|\\(?:begin|end)\{(?:abstract|itemize|enumerate|description|figure|table|quote|center"
-    r"|frame)\*?\}(?:\[.{0,9}\])?",
+    r"|frame)\*?\}(?:\[[^\]]{0,80}\])?",
     re.M,
 )
 # Inside an address or a listing, a per cent sign opens no comment.
@@ -50,6 +50,7 @@ _TABLE_BREAK = re.compile(r"(?P<row>\\\\|\\tabularnewline|\Z)|\\.|(?P<cell>&)")
 _REPEATED = re.compile(
     r"\\end(?:first)?head\b(?:(?!\\end(?:first|last)?(?:head|foot)\b).)*+(?=\\end(?:head|foot)\b)", re.S
 )
+_OPTIONS = re.compile(r"(?:\[[a-z][^\]]*+\])?(?:\{\w+\})?")
 _TIE = re.compile(r"(?<!\\)~")
 _SPANNING = re.compile(r"\\multicolumn\{(\d\d?)\}")
 _INPUT = re.compile(
@@ -84,7 +85,8 @@ def add_latex(draft: Draft, text: Text) -> None:
             end, after = _closing(string, match)
             name, body, at = match["environment"], text.cut(at, end), after
             if match["chunk"] or name in _LISTINGS:
-                draft.listing(body, _LISTINGS.get(name, "code"))
+                options = _OPTIONS.match(body.string)
+                draft.listing(body.cut(options.end() if options else 0), _LISTINGS.get(name, "code"))
             elif "tab" in name:
                 rows = _rows(body.substitute(_REPEATED, lambda _: " "))
                 if "\\caption" in rows[0][0].string:  # a longtable holds its caption as a row

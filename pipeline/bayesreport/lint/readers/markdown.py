@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 from mdit_py_plugins.front_matter import front_matter_plugin
 
@@ -18,6 +20,7 @@ from bayesreport.lint.readers.markup import without_markdown
 from bayesreport.lint.readers.text import Text, joined, located, pinned
 
 _MOST_NESTED = 100
+_MOST_WRAPPER_LINES = 20
 _PRINTED_LANGUAGES = ("text", "txt", "output", "console", "stdout", "plaintext", "log")
 _PROSE_DIRECTIVE = re.compile(r"\{(?:note|admonition|warning|tip|important|caution|attention|hint|math)\}")
 _LATEX_BLOCK = re.compile(
@@ -29,6 +32,11 @@ _KNITTED = re.compile(r"##(?: |$)")
 _JEKYLL = re.compile(r"^\{% ?(?:highlight (\w+)[\w ]{0,20}|endhighlight ?)%\}", re.M)
 _PROMPT = re.compile(r"^(?:> |>>> |#> |## +\S+  |## \[1\])", re.M)
 _FENCED_DIV = re.compile(r"\s*(?::::|\+\+\+|\(\S+\)=\s*$)")
+_MARKDOWN_OPENING = re.compile(r"```|~~~|#+ |[-*|] |\\|(?!<).*(?:\*\*|\$)")
+# After these tags, a line that looks like Markdown is not.
+_LITERAL_HTML = re.compile(r"<(?:pre|script|style|table|!--)", re.I)
+# Jupyter sets this as a heading, though it lacks the space.
+_TIGHT_HEADING = re.compile(r"#{1,6}(?=[A-Z*])")
 _FRONT_PROSE = re.compile(r"^(?:title|subtitle|abstract|description): *[|>\"']?(.*(?:\n +.*)*)", re.M)
 _FRONT_MATTER = re.compile(r"---\n(?:.*\n){1,200}?---\n")
 # Quarto's shortcode, MyST's directive and knitr's chunk, outside comments.
@@ -80,7 +88,7 @@ def add_markdown(draft: Draft, string: str, offset: int) -> None:
         elif token.type == "heading_open":
             draft.heading(without_markdown(_found(next(tokens).content, lines[first:end])))
         elif token.type == "inline":
-            _add_paragraph(draft, _found(token.content, lines[first:end]))
+            _add_lines(draft, token.content.split("\n"), lines[first:end])
         elif token.type == "fence":
             _add_fence(draft, token, lines[first:end])
         elif token.type == "code_block":
@@ -98,7 +106,20 @@ def add_markdown(draft: Draft, string: str, offset: int) -> None:
 def _parser() -> MarkdownIt:
     """Blocks only: inline tokens carry no positions."""
     parser = MarkdownIt("commonmark", {"maxNesting": _MOST_NESTED}).enable("table").use(front_matter_plugin)
+    parser.block.ruler.at("html_block", _html_up_to_markdown, {"alt": ["paragraph", "blockquote"]})
     return parser.disable(["inline", "text_join", "reference"])
+
+
+def _html_up_to_markdown(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """CommonMark takes everything up to a blank line for HTML, but Pandoc reads the Markdown inside a <div>."""
+    is_tag = state.src.startswith("<", state.bMarks[start] + state.tShift[start])
+    for at in range(start, min(end, start + _MOST_WRAPPER_LINES)) if is_tag and not silent else ():
+        line = state.src[state.bMarks[at] + state.tShift[at] : state.eMarks[at]]
+        if not line or _LITERAL_HTML.search(line):
+            break
+        if _MARKDOWN_OPENING.match(line):
+            return html_block(state, start, at, silent)
+    return html_block(state, start, end, silent)
 
 
 def _with_knitted_output_fenced(string: str) -> str:
@@ -129,14 +150,46 @@ def _found(content: str, lines: list[Text]) -> Text:
     return _whole(pieces)
 
 
-def _add_paragraph(draft: Draft, text: Text) -> None:
+def _add_lines(draft: Draft, written: list[str], source: list[Text]) -> None:
+    start = 0
+    for at, line in enumerate(written):
+        if marks := _TIGHT_HEADING.match(line):
+            _add_paragraph(draft, written[start:at], source[start:at])
+            draft.heading(without_markdown(_found(line[marks.end() :], source[at : at + 1])))
+            start = at + 1
+    _add_paragraph(draft, written[start:], source[start:])
+
+
+def _add_paragraph(draft: Draft, written: list[str], source: list[Text]) -> None:
+    text = _found("\n".join(written), source)
     lines = text.string.splitlines()
     if _LATEX_BLOCK.search(text.string):
         add_latex(draft, text)
+    elif len(lines) > 2 and all(line.startswith(("|", "+")) for line in lines):
+        draft.table([_cells(_found(row, [line])) for row, line in zip(written, source, strict=False)])
     elif len(lines) > 1 and 2 * sum(map(is_row_of_figures, lines)) >= len(lines):
         draft.listing(text, "output")
     else:
-        draft.paragraph(without_markdown(text))
+        cuts = [at for at, pair in enumerate(pairwise(written), 1) if _ends_a_sentence(*pair)]
+        stretches = pairwise([0, *cuts, len(written)])
+        draft.paragraph(
+            *(without_markdown(_found("\n".join(written[a:b]), source[a:b])) for a, b in stretches)
+        )
+
+
+def _cells(row: Text) -> list[Text]:
+    """Of a grid table, or of a pipe table whose rule is missing or mistyped."""
+    if not row.string.strip("-+=:| \n"):
+        return []
+    bars = [at for at, character in enumerate(row.string) if character == "|"]
+    return [without_markdown(row.cut(start + 1, end)) for start, end in pairwise(bars)]
+
+
+def _ends_a_sentence(line: str, following: str) -> bool:
+    """A forced break, a displayed formula or a line in bold needs no full stop, if a capital comes next."""
+    is_bold = line.startswith("**") and line.rstrip(": ").endswith("**")
+    is_forced = line.endswith(("  ", "<br>")) or (line.endswith("$$") and len(line) > 2)
+    return (is_bold or is_forced) and following.lstrip(" *")[:1].isupper()
 
 
 def _add_fence(draft: Draft, token: Token, lines: list[Text]) -> None:

@@ -12,7 +12,7 @@ from bayesreport.lint.readers.markdown import add_markdown
 from bayesreport.lint.readers.text import located
 
 Lines = str | list[str]
-_TAG = re.compile(r"<[^<>]*+>")
+_TAG = re.compile(r"<style[^<]*+|<[^<>]*+>")
 
 
 class _Shown(msgspec.Struct):
@@ -59,8 +59,12 @@ def read_notebook(text: str) -> Document:
 def _shown(output: _Output) -> tuple[str, str]:
     if output.data.markdown and not output.data.html:
         return "markdown", _whole(output.data.markdown)
-    plain = _whole(output.text or output.data.plain)
-    return "output", plain or unescape(_TAG.sub(" ", _whole(output.data.html)))
+    plain, html = _whole(output.text or output.data.plain), _whole(output.data.html)
+    # A styled table's plain text only names its class, as in "<pandas.io.formats.style.Styler at 0x7f00>".
+    if plain and not (plain.startswith("<") and "\n" not in plain and "<table" in html):
+        return "output", plain
+    rows = (" ".join(unescape(_TAG.sub(" ", row)).split()) for row in html.split("</tr>"))
+    return "output", "\n".join(rows)
 
 
 def _whole(lines: Lines) -> str:

@@ -40,9 +40,9 @@ _GROUPED = re.compile(
     r"|(?<![\w.,])(?<!\d\s)(?<!\d\s[-−–])[1-9]\d{0,2}(?:\s\d{3}){1,5}(?!\s?[-−–]?\d)"
 )
 _GROUPED_DECIMALS = re.compile(r"(?<=\d\.\d{3})(?:[\u2006\u2009\u202f]\d{1,3}(?![\d.]))+")
-# Neither thousands, nor a list such as Beta(2,30), [12,15] or 1,2,3.
+# Neither thousands, nor a date's year, nor a list such as Beta(2,30), [12,15] or 1,2,3.
 _DECIMAL_COMMA = re.compile(
-    r"(?<![\w.,])(?<!\w[(\[])(?!(?<=[(\[])\d+,\d+[)\]])(?:0|\d++(?!,\d{3}(?!\d)))(,)(?=\d++(?![.,]\d))"
+    r"(?<![\w.,])(?<!\w[(\[])(?!(?<=[(\[])\d+,\d+[)\]])(?:0|\d++(?!,\d{3}(?!\d)|,(?:19|20)\d\d(?!\d)))(,)(?=\d++(?![.,]\d))"
 )
 _SPACE = re.compile(r"\s{2,}|[^\S ]")
 # A dash is a sign unless it follows what it could join or be taken from. Some journals set a space after it.
