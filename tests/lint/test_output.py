@@ -80,3 +80,21 @@ def test_long_figures_pasted_from_draws_are_too_precise(faults):
     output = "```\n        Mean        SD\nyield  12.482913  1.0938214\n```\n\nThe yield is clearly positive."
     assert faults(f"The MCMC draws give:\n\n{output}") == ["false-precision"]
     assert faults(f"The conjugate posterior gives:\n\n{output}") == []
+
+
+def test_a_sentence_that_quotes_a_column_is_a_comment(raw):
+    assert raw(FIT, TABLE, "## Hives", "From north to south it goes from 0.42 to 1.31.") == 0
+
+
+def test_a_sentence_that_takes_up_the_labels_is_a_comment(raw):
+    assert raw(FIT, TABLE, "The next figure has the north in red and the south in blue.") == 0
+    assert raw(FIT, TABLE, "The next figure is in red and blue.") == 1
+
+
+def test_a_key_may_stand_between_a_comment_and_its_output(raw):
+    key = "| name | meaning |\n|---|---|\n| low | lower end |"
+    assert raw(FIT, f"Hives on the south side gain about three times as much.\n\n{key}", TABLE) == 0
+
+
+def test_a_list_of_files_is_no_result(faults):
+    assert faults("# A Bayesian analysis\n\nFiles:\n\n```\n01_priors.R\n02_posterior.R\n```") == []

@@ -33,7 +33,10 @@ _CODE_REACH = 4
 
 
 class Result(NamedTuple):
-    """`figures` are its first decimals. A table has several of them on a line. No code printed one that is `pasted`."""
+    """`figures` are its first decimals, each placed within its line. A table has several of them on a line.
+
+    No code printed one that is `pasted`.
+    """
 
     block: Block
     figures: list[Number]
@@ -47,19 +50,22 @@ def results(document: Document) -> Iterator[Result]:
         if block.kind == "code":
             fitted = fitted or fits(block)
             # What prints last is asked for last.
-            asked = block.words.rstrip().rpartition("\n")[2][:_LONGEST]
+            run = [line for line in block.words.splitlines() if line.strip()[:1] not in ("", "#")]
+            asked = run[-1][:_LONGEST] if run else ""
             continue
         if not block.order or document.blocks[block.order - 1].kind != "output":
             pasted = all(one.kind != "code" for one in document.around(block, _CODE_REACH, 0))
         opening = block._replace(words=block.words[:_LONGEST])
-        if not re.search(r"\d", opening.words) or _NO_RESULT.search(opening.words[:200]):
+        has_figures = any(numbers_in(opening)) or _COLUMNS.search(opening.words)
+        if not has_figures or _NO_RESULT.search(opening.words[:200]):
             continue
         rows, figures = _rows(opening)
         named = bool(_COLUMNS.search(rows)) or not _OF_A_FIT.isdisjoint(_kinds(rows))
         if pasted:
             is_result = named or _is_a_log(opening)
         else:
-            is_result = bool(figures) and (named or (fitted and _is_worked_out(asked, rows, figures)))
+            inferred = fitted or "POSTERIOR" in _kinds(asked)
+            is_result = bool(figures) and (named or (inferred and _is_worked_out(asked, rows, figures)))
         if is_result:
             is_wide = len(figures) > sum("." in row for row in rows.splitlines())
             yield Result(block, figures, is_wide and len(figures) >= _FEWEST_IN_A_TABLE, pasted)

@@ -12,10 +12,10 @@ _DRAWING = Words(
     r"(?:pm|pymc|\w*mod\w*)[.$]sample\(|coda\.samples|(?:sampling|jags|bugs|stan|brm|stan_\w+|ulam|mcmc\w*)\(",
     r"run_mcmc|gibbs|metropolis|rvs\(|r(?:beta|gamma)\(|random\.(?:beta|gamma)\(",
 )
-_SUMMARISES = Words(r"mean|median|quantile|percentile|hdi|hpd")
+_SUMMARISES = Words(r"(?:col)?mean|median|quantile|percentile|hdi|hpd")
 _NO_ESTIMATE = Words(
     r"r_?hat|ess\b|effective|autocorr|accept|accuracy|r?mse|mae\b|auc|[wd]aic|loo\b|elpd|p.value|[pq](?:beta|gamma|norm)",
-    r"prior|observed|\bdata\b|groupby|true|exact|mcse",
+    r"prior|observed|\bdata\b|groupby|true|exact|mcse|stats\(|ppf|cdf",
 )
 # A longer listing is a table in the software's own format, whose digits nobody chose.
 _MOST_DECIMALS = 8
@@ -28,9 +28,9 @@ def printed_answers(document: Document) -> Iterator[tuple[Block, Number]]:
         if block.kind == "code":
             code, drawn = block.words, drawn or fits(block)
         elif len(block.words) <= _LONGEST and (drawn or _is_pasted_from_draws(document, block)):
-            figures = [one for one in numbers_in(block) if one.decimals and not one.is_percentage]
+            figures = [one for one in numbers_in(block) if one.decimals > 2 * one.is_percentage]
             # What prints last is asked for last.
-            asked = " ".join([*code.rstrip().splitlines()[-2:], block.words])
+            asked = " ".join([*code.rstrip().splitlines()[-3:], block.words])
             if (
                 len(figures) <= _MOST_DECIMALS
                 and _SUMMARISES.search(asked)

@@ -59,7 +59,9 @@ def _in_sentence(near: Block, block: Block, number: Number, estimates: list[Numb
             continue
         earlier = [one for one in estimates if near is block and one.start < label.start()]
         nearest = earlier[-1:] == [number] and "interval" not in block.words
-        its_own = (nearest or number == estimates[0]) and number.significant > 1
+        its_own = (
+            nearest or [number] == [one for one in estimates if one != error][:1]
+        ) and number.significant > 1
         mcse = error.value / (100 if _POINTS.match(near.words, error.end) else 1)
         return StatedError(mcse, its_own and not _ONLY_A_BOUND.search(link[0]))
     return None

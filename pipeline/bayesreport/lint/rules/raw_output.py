@@ -7,6 +7,7 @@ from bayesreport.lint.listings import Result, results
 from bayesreport.lint.numbers import Number, numbers_in
 from bayesreport.lint.printed import fits, rounds
 from bayesreport.lint.reading import Concept, Reading
+from bayesreport.lint.vocabulary import tokens
 from bayesreport.lint.wording import Words
 
 COMMENT = Concept("comment", is_common=True)
@@ -28,15 +29,20 @@ _SENTENCES_AFTER = 4
 _LISTINGS_BETWEEN = 3
 # A figure is taken to be quoted only among the first few of an output, or else some would match by chance.
 _MOST_QUOTABLE = 40
+# People round a half up, where a float may fall just short of it.
+_HALF_UP = 1 + 1e-12
+_MOST_LABELLED = 1000
+_LONGEST_LITTLE_WORD = 4
 
 
 def raw_output(reading: Reading) -> Iterator[Fault]:
     """Software output is pasted with no sentence about it.
 
     A table of estimates does not say which of them answer the question, or what they mean. A heading or
-    a bare lead-in is not a comment. Source code is no fault, nor are the logs and data previews that a
-    notebook prints under its own code. Each table that code prints gives a finding. Other outputs that
-    follow one another give one, and a document at most ten.
+    a bare lead-in is not a comment, but a sentence that takes up its figures or its labels is. Source code
+    is no fault, nor are the logs and data previews that a notebook prints under its own code. Each table
+    that code prints gives a finding. Other outputs that follow one another give one, and a document at
+    most ten.
 
     Faulty: "Output:" and then the printed summary of a fit.
     Repaired: the same, and then "The slope is about 0.5, so each hour goes with half a point more."
@@ -61,9 +67,13 @@ def _undiscussed(reading: Reading) -> Iterator[Block]:
     for at, run in enumerate(runs):
         if not (shown := [printed[block.order] for block in run if block.order in printed]):
             continue
-        before = [one for one in runs[at - 1][-_SENTENCES_BEFORE:] if at and one.kind == "sentence"]
+        before = [one for one in runs[at - 1] if at and one.kind == "sentence"][-_SENTENCES_BEFORE:]
         after = list(_following(runs[at + 1 : at + 4]))
-        if reading.says(COMMENT, *after) or _is_quoted(shown, before + after):
+        if (
+            reading.says(COMMENT, *after)
+            or _is_quoted(shown, before + after)
+            or _is_named(reading, shown, after)
+        ):
             continue
         shown = [one for one in shown if not _is_taken_up(one, pairs)]
         if reading.says(COMMENT, *before):
@@ -94,6 +104,17 @@ def _is_quoted(shown: Sequence[Result], sentences: Sequence[Block]) -> bool:
     )
 
 
+def _is_named(reading: Reading, shown: Sequence[Result], sentences: Sequence[Block]) -> bool:
+    """A sentence that uses two of an output's labels is about it. Any sentence may use the terms of art."""
+    labels = {
+        token.stem
+        for result in shown
+        for token in tokens(result.block.words[:_MOST_LABELLED])
+        if not token.kind and len(token.word) > _LONGEST_LITTLE_WORD
+    }
+    return any(len(labels.intersection(token.stem for token in reading.tokens(one))) > 1 for one in sentences)
+
+
 def _decimals(sentence: Block) -> list[Number]:
     """The ticks of a figure's axis are read as a sentence too, but have no words."""
     return (
@@ -113,10 +134,13 @@ def _pairs_said(document: Document) -> set[tuple[float, float]]:
 
 
 def _is_taken_up(result: Result, pairs: Set[tuple[float, float]]) -> bool:
-    """However far away, a sentence that gives two figures in a row, such as an interval's ends, is no chance match."""
+    """However far away, a sentence that gives two neighbours in a row or a column is no chance match."""
+    figures = result.figures[:_MOST_QUOTABLE]
+    columns = groupby(sorted(figures, key=lambda one: one.end), key=lambda one: one.end)
     return any(
-        (round(first.value, decimals), round(second.value, decimals)) in pairs
-        for first, second in pairwise(result.figures[:_MOST_QUOTABLE])
+        (round(first.value * _HALF_UP, decimals), round(second.value * _HALF_UP, decimals)) in pairs
+        for line in (figures, *(list(column) for _, column in columns))
+        for first, second in pairwise(line)
         for decimals in range(1, max(first.decimals, second.decimals) + 1)
     )
 
