@@ -14,8 +14,9 @@ def missing_section(reading: Reading) -> Iterator[Fault]:
 
     A reader can dispute only the choices that are on the page: question, model, priors, computation,
     checks, summaries, sensitivity and limits. In a report that bayesreport wrote, each section is found
-    by its id. Elsewhere it is found by its content, under any heading or none. A prior that was never
-    varied is a missing sensitivity section.
+    by its id. Elsewhere it is found by its content, under any heading or none; a few sentences or some
+    code under a fitting heading are enough. Future work that names a shortfall counts as limits. A prior
+    that was never varied is a missing sensitivity section.
 
     Faulty: "Sensitivity analysis: TODO."
     Repaired: "Refitting with a prior twice as wide moved the estimate from 4.1 to 4.2."
