@@ -190,8 +190,8 @@ def test_a_power_law_is_told_as_a_ratio_and_another_curved_effect_as_an_average(
         r"is higher by a factor of about [34]\.\d+ for a doubling",
         unasked("log(mass) ~ log(size)", mass=mass, size=size),
     )
-    assert "we give its average" in unasked("log(mass) ~ size", mass=mass, size=size)
-    assert "we give its average" not in unasked("mass ~ size", mass=mass, size=size)
+    assert "Averaged over the data" in unasked("log(mass) ~ size", mass=mass, size=size)
+    assert "Averaged over the data" not in unasked("mass ~ size", mass=mass, size=size)
 
 
 def test_a_poisson_refit_is_no_doubt_about_a_model_that_allows_extra_spread():

@@ -28,7 +28,9 @@ class _Said(Statement):
 class RepairSubject(_Said):
     """`place` tells its scenario from the others. `short` names it for a reader who knows the outcome."""
 
-    case: Literal["the_answer", "the_difference", "the_ratio", "the_forecast", "by_name"]
+    case: Literal[
+        "the_answer", "the_difference", "the_ratio", "the_ratio_of_times", "the_forecast", "by_name"
+    ]
     called: Called
     place: tuple[Setting, ...]
     short: str = ""
@@ -131,7 +133,9 @@ def _is_given(result: Result, move: Move) -> bool:
 
 
 def first_holds(result: Result, moves: Sequence[Move]) -> bool:
-    return any(is_first(result, one) and not one.grounds for one in moves)
+    """A time to an event opens with several figures, and holds only if they all do."""
+    first = [one for one in moves if is_first(result, one)]
+    return bool(first) and not any(one.grounds for one in first)
 
 
 def in_full(result: Result) -> tuple[Statement, ...]:
@@ -250,6 +254,8 @@ def _subject(result: Result, move: Move, moves: Sequence[Move]) -> RepairSubject
     parts = called(result, move.before), place_of(move, moves)
     if not _is_given(result, move) or (result.summaries.answers[0].kind == "means" and not move.leading):
         return RepairSubject("by_name", *parts, effect_names.short_label(result, move.before.name))
+    if move.no_effect and result.summaries.survival:
+        return RepairSubject("the_ratio_of_times", *parts)
     if move.no_effect is not None:
         return RepairSubject("the_ratio" if move.no_effect else "the_difference", *parts)
     return RepairSubject("the_forecast" if move.after.interval.kind == "predictive" else "the_answer", *parts)

@@ -64,7 +64,7 @@ class Reversal(_Effects):
 
 @dataclass(frozen=True)
 class OfStep(_Effects):
-    """What the sentence on a step leaves to the next, since it is long already."""
+    """What goes around the sentence on a step, which is long already."""
 
     case: Literal["step_adjusted", "step_averaged", "in_relative_terms"]
     adjustment: Adjustment | None = None
@@ -111,11 +111,13 @@ def brief(effect: Effect, chances: Statement | None, leading: bool, model: Model
         winner, *loss = _best(effect)
         sure = ends[0].chance_best is None or ends[0].chance_best.value >= PROBABLE
         unclear = None if sure else AtLevels("no_clear_best", effect, ends)
-        return Brief.of(extremes, chances, unclear, winner, spare=tuple(loss))
+        return Brief.of(extremes, chances, unclear, winner, spare=() if sure else tuple(loss))
     if effect.step:
-        claim = _claim(effect, _leading(effect), None, told=False)
-        basis = _basis(effect, opening)
-        return Brief.of(claim, chances, basis, *_subgroups(effect), spare=(_relative(effect),))
+        claim = _claim(
+            effect, _leading(effect), OfStep("step_averaged") if effect.uneven else None, told=False
+        )
+        adjusted = OfStep("step_adjusted", opening) if opening and opening.case != "by_the_model" else None
+        return Brief.of(claim, chances, _relative(effect) if leading else None, adjusted, *_subgroups(effect))
     seen = _seen(effect, model) if leading else None
     lead_in = Reversal("however", opening) if seen and opening and _reverses(effect) else opening
     claim = _claim(effect, _leading(effect), lead_in, told=seen is not None)
@@ -132,13 +134,6 @@ def _reverses(effect: Effect) -> bool:
     )
     adjusted = effect.over.predictors or effect.over.groups
     return bool(adjusted) and (first - second) * effect.pairs[effect.leading].difference.centre.value < 0
-
-
-def _basis(effect: Effect, adjustment: Adjustment | None) -> OfStep | None:
-    made = adjustment if adjustment and adjustment.case != "by_the_model" else None
-    if effect.uneven and adjustment:
-        return OfStep("step_averaged", made)
-    return OfStep("step_adjusted", made) if made else None
 
 
 def _relative(effect: Effect) -> OfStep | None:

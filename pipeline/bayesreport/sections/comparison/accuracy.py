@@ -9,7 +9,7 @@ from bayesreport.arrays import BoolArray, FloatArray, IntArray
 from bayesreport.models.censored import kaplan_meier
 from bayesreport.models.parts import FittedRows
 from bayesreport.result.checks import Measure
-from bayesreport.result.quantity import Quantity, computed, observed
+from bayesreport.result.quantity import Quantity, computed, observed, unit_of_difference
 from bayesreport.sections.comparison.weights import batch_error
 
 
@@ -37,7 +37,7 @@ class Yardstick:
         if rows.categories:
             return cls("grade", y, equal, "grades")
         if rows.censoring is None:
-            return cls("outcome", y, equal, rows.outcome.unit)
+            return cls("outcome", y, equal, unit_of_difference(rows.outcome.unit))
         if (at := cut_off(rows)) is None:
             return cls("censored", y, 0 * equal)
         above, below = rows.censoring > 0, rows.censoring < 0

@@ -16,7 +16,7 @@ from bayesreport.models.fit import Fit, blocks, thinned
 from bayesreport.models.parts import FittedRows
 from bayesreport.models.protocols import HasFamily, Refits, Serial
 from bayesreport.result.digits import chance_in_answer
-from bayesreport.result.quantity import Quantity, computed, counted, observed
+from bayesreport.result.quantity import Quantity, computed, counted, observed, unit_of_difference
 from bayesreport.result.series import Accuracy, Backtest
 from bayesreport.sections.comparison.held_out import HeldOut
 from bayesreport.sections.comparison.weights import (
@@ -102,7 +102,7 @@ def tested(fit: Fit, plan: Plan, seed: int, level: float, name: str) -> tuple[He
     parts = (special.softmax(density, axis=0) - 1 / BATCHES).astype(np.float32)
     logs = special.logsumexp(density, axis=0) - np.log(BATCHES)
     held = HeldOut(logs, parts, None, parts, method="backtest", refits=len(np.unique(plan.cut)))
-    unit = fit.rows.outcome.unit
+    unit = unit_of_difference(fit.rows.outcome.unit)
     return held, Accuracy(
         _error(near, y, f"{name}/next step error", unit),
         _error(far, y, f"{name}/error", unit),
@@ -138,7 +138,12 @@ def record(plan: Plan, rows: FittedRows, level: float, models: tuple[Accuracy, .
     def guessing(name: str, near: IntArray, far: IntArray) -> Accuracy:
         errors = (np.sqrt(np.mean((y[plan.rows] - y[source]) ** 2)) for source in (near, far))
         names = (f"comparison/{name}/{part}" for part in ("next step error", "error"))
-        return Accuracy(*(observed(*pair, rows.outcome.unit) for pair in zip(names, errors, strict=True)))
+        return Accuracy(
+            *(
+                observed(*pair, unit_of_difference(rows.outcome.unit))
+                for pair in zip(names, errors, strict=True)
+            )
+        )
 
     season = series.season if series.season and series.season <= 2 * third(series) else None
     sources = plan.previous, plan.known

@@ -50,7 +50,7 @@ class SurvivalByArmCheck(CheckKind):
             fault="an effect that changes with time",
             title=f"the widest gap from the Kaplan-Meier curves by {one}",
             looks_for="an effect that changes with time, as where curves cross",
-            suggests=f"the difference by {one} grows or fades as time passes, though the model holds it constant",
+            suggests=f"the difference by {one} changes over time in a way that the model misses",
             finding=f"The survival curves differ by {one} in a way that the model misses.",
             advice="Compare survival at stated times, and not by one ratio.",
             consequence="So one ratio may hide a difference that grows, fades or reverses with time.",
