@@ -20,7 +20,7 @@ from bayesreport.render.formulas import typeset
 from bayesreport.render.points import in_points
 from bayesreport.render.statements.base import say
 from bayesreport.result import naming
-from bayesreport.result.digits import rough, shows_error
+from bayesreport.result.digits import plain_ends, rough, shows_error
 
 _BEFORE_PUNCTUATION = re.compile(r" {0,4}\n[ \n]*+(?=[.,;:)])")
 _LINE_BREAK = re.compile(r" ?\n[ \n]*")
@@ -187,5 +187,5 @@ _FILTERS = (
         words.several,
     ),
     *(words.spelled, words.uncapital, words.with_unit, words.code, each, in_points, say, tidy, typeset),
-    *(rough, shows_error),
+    *(plain_ends, rough, shows_error),
 )

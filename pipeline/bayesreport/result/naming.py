@@ -41,7 +41,7 @@ _NO_EVENT = _words(
 
 def is_plural(label: str) -> bool:
     """Whether the noun at the head of a label looks plural, as in "ticks per chick" and "days absent"."""
-    *_, head = _AFTER_HEAD.sub("", label).split(" ")
+    *_, head = re.split("[ -]", _AFTER_HEAD.sub("", label))
     return bool(_PLURAL.fullmatch(head)) and not head.isupper() and not _SINGULAR_IN_S.fullmatch(head)
 
 
@@ -138,6 +138,8 @@ def arm_name(label: str, level: str, among: Sequence[str]) -> str:
     if level.casefold() in ("yes", "true"):
         return label
     name = level_name(label, level, among)
+    if level.casefold() in _ANSWERS and any(map(is_word, among)):
+        return f"the {quoted(level)} group"
     return _group(level) if name == level else name
 
 

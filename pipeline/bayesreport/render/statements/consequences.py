@@ -127,9 +127,11 @@ def is_first(result: Result, move: Move) -> bool:
 
 
 def _is_given(result: Result, move: Move) -> bool:
-    """Of several survival curves, page one gives the range and no one comparison."""
+    """Page one gives a comparison of survival only if there are just two curves."""
     survival = result.summaries.survival
-    return is_first(result, move) and not (survival and survival.arms[2:])
+    return is_first(result, move) and not (
+        survival and len(survival.arms) != 2 and not result.summaries.asked
+    )
 
 
 def first_holds(result: Result, moves: Sequence[Move]) -> bool:

@@ -69,6 +69,8 @@ def difference(
     case: Finding = "caused" if cause else "differs"
     if is_unsettled(estimate):
         case = "leans" if has_direction(estimate) else "does_not_clearly_differ"
+    if case == "does_not_clearly_differ" and opening and opening.case == "by_the_model":
+        opening = None  # the next sentence says whose estimate it is
     plural = selection.is_of_odds(estimate)
     subject, scope = subject or gap.subject, scope or gap.scope
     return Difference(case, opening, subject, plural, amount, scope, reach(estimate, gap), cause)

@@ -180,7 +180,9 @@ def _of_times(result: Result, survival: Survival, pooling: SurvivalRemark | None
         ),
         first=not result.summaries.asked or answers[0] in own or answers[0].kind == "prediction",
         details=SurvivalSeveral("in_turn", details),
-        replaces=tuple(answer for answer in own if ratios and not _has_threshold(answer)),
+        replaces=answers
+        if alone and not (result.summaries.asked or survival.others)
+        else tuple(answer for answer in own if ratios and not _has_threshold(answer)),
     )
 
 
