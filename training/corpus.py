@@ -10,21 +10,13 @@ from bayesreport.lint.document import Block
 from bayesreport.lint.readers import read
 from bayesreport.lint.reading import Reading
 from bayesreport.lint.rules import RULES
-from bayesreport.lint.vocabulary import Token
+from bayesreport.lint.vocabulary import Token, tokens
 from bayesreport.result import SECTIONS
 
 HERE = Path(__file__).parent
 _MARK = re.compile(r"⟦(?:([a-z,-]+)\|)?(.*?)⟧", re.S)
 # Kinds of word that could take back a claim, or excuse it.
 _TELLING = "NOT IF MAY MISTAKE OTHERS FREQUENTIST ERROR COST OWNER PREDICTIVE CONFIDENCE"
-
-
-class Studied(Reading):
-    """Training changes the weights under a reading."""
-
-    def forget(self) -> None:
-        self._scores.clear()
-        self._wherever.clear()
 
 
 class Example(NamedTuple):
@@ -35,7 +27,7 @@ class Example(NamedTuple):
 
     line: str
     topic: str
-    reading: Studied
+    reading: Reading
     labels: frozenset[str]
     marks: tuple[tuple[str, int, int], ...] = ()
     assembled: bool = False
@@ -50,25 +42,31 @@ class Example(NamedTuple):
 
 
 class Corpus(NamedTuple):
-    """`padding` holds ordinary sentences that take no stance, and so can be joined to any other."""
+    """`padding` holds ordinary sentences that take no stance, and so can be joined to any other.
+
+    `synonyms` gives the words that can stand for a stem, itself among them.
+    """
 
     passages: list[Example]
     concepts: list[Example]
     sections: list[Example]
     padding: list[list[Token]]
+    synonyms: dict[str, list[Token]]
 
     @property
     def parts(self) -> tuple[list[Example], ...]:
         return self.passages, self.concepts, self.sections
 
-    def other_faults(self, rule: str) -> list[list[Token]]:
-        """The faulty sentences of the other rules, but for any that could take back a claim joined to it."""
+    @property
+    def mixed(self) -> set[str]:
+        """The files that hold faults of every rule."""
+        return {one.topic for one in self.passages if one.labels and one.topic not in RULES}
+
+    def faulty_sentences(self) -> list[list[Token]]:
         return [
-            one.reading.tokens(block)
+            one.reading.tokens(one.prose[0])
             for one in self.passages
-            if not one.assembled and rule not in one.labels
-            for block in one.reading.document.of("sentence")
-            if any(one.breaks(other, block) for other in one.labels) and not one.reading.names("NOT", block)
+            if one.labels and len(one.prose) == 1 and not one.assembled
         ]
 
 
@@ -79,7 +77,10 @@ def load() -> Corpus:
         for path in paths
         for line in path.read_text("utf-8").splitlines()
     ]
-    corpus = Corpus([], [], [], [])
+    corpus = Corpus([], [], [], [], {})
+    for group in map(tokens, (HERE / "synonyms.txt").read_text("utf-8").splitlines()):
+        for token in group:
+            corpus.synonyms.setdefault(token.stem, []).extend(group)
     for lines, is_assembled in (written, False), (assembled(sorted(HERE.glob("phrases/*.txt"))), True):
         for line, name in dict.fromkeys(lines):
             part = name.partition("/")[0]
@@ -94,8 +95,8 @@ def load() -> Corpus:
     return corpus
 
 
-def _read(text: str) -> Studied:
-    return Studied(read(text.replace("¶", "\n").encode(), Path("example.md")))
+def _read(text: str) -> Reading:
+    return Reading(read(text.replace("¶", "\n").encode(), Path("example.md")))
 
 
 def _passage(line: str, topic: str) -> Example:

@@ -2,26 +2,28 @@
 
 import argparse
 import gc
-import hashlib
+import random
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple, TypeVar
 
 from corpus import Corpus, Example, load
-from regression import Row, fit
+from regression import Row, design, fit, fit_design
 from threadpoolctl import threadpool_limits
 
 from bayesreport.lint import reading
 from bayesreport.lint.document import Block
-from bayesreport.lint.features import features
+from bayesreport.lint.features import features, setting
 from bayesreport.lint.listings import results
 from bayesreport.lint.reading import BIAS, Claim, Concept, Reading
 from bayesreport.lint.rules import RULES
 from bayesreport.lint.rules.causal_claim import CONCLUSION
 from bayesreport.lint.rules.raw_output import COMMENT
+from bayesreport.lint.rules.vacuous_check import MEAN_MATCHED
 from bayesreport.lint.scope import OTHER_STUDY
 from bayesreport.lint.sections import TOPICS
 from bayesreport.lint.vocabulary import Token, tokens
@@ -39,35 +41,57 @@ CIRCUMSTANCES = {
 }
 # A faulty passage says these somewhere. It says no other of its rule's circumstances, since they would excuse it.
 ENABLING = {"comparison", "forced", "observational"}
+# In a whole write-up, a sentence that says one of these is a fault by itself.
+STANDALONE = (CONCLUSION, MEAN_MATCHED)
 # Other files that are full of a circumstance, and so are not presumed to lack it.
 ALSO_IN = {"comparison": "bare-winner", "margin": "true-model", "real-check": "sections"}
 # A faulty passage hardly ever does the job of these sections, so it serves as a counter-example.
 NEVER_FAULTY = {"question", "sensitivity", "limits"}
+# The files on all the rules do not mark these.
+SELDOM_MARKED = {"bare-winner", "false-certainty"}
 # What an example counts for, where a labelled sentence that was written whole counts for 1.
 ASSEMBLED = 0.5
 PRESUMED = 0.15
-EXCUSED = 0.1
 ELSEWHERE = 0.7
-PADDED = 0.7
+COPIED = 0.7
 POSITIVE = 2
 # Assembled examples repeat themselves, so a concept sees only one in this many of those made for others.
 THINNING = 10
 FOLDS = 5
 
+T = TypeVar("T")
+
+
+class Case(NamedTuple):
+    """A sentence as a claim's classifier sees it."""
+
+    example: Example
+    block: Block
+    features: set[str]
+    setting: set[str]
+    weight: float
+
 
 def train(corpus: Corpus, folder: Path) -> None:
-    """Circumstances come first, since they decide which sentences count against a claim."""
     for concept, rule in CIRCUMSTANCES.items():
-        _save(folder, concept, _circumstance(corpus, concept, rule))
+        learn = _standalone if concept in STANDALONE else _circumstance
+        _save(folder, concept, learn(corpus, concept, rule))
     faulty = [one for one in corpus.passages if one.labels and not one.assembled]
     for name, topic in TOPICS.items():
         rows = [_whole(one, name in one.labels, 1 if one.assembled else 2) for one in corpus.sections]
         rows += [_whole(one, False, ELSEWHERE) for one in faulty if name in NEVER_FAULTY]
         _save(folder, topic.concept, fit(rows))
     _save(folder, OTHER_STUDY, _other_study(corpus))
-    _use(folder, corpus)
+    train_claims(corpus, folder)
+
+
+def train_claims(corpus: Corpus, folder: Path) -> None:
+    """Every claim is fitted to the same sentences, each in its setting."""
+    cases = list(_cases(corpus))
+    made = design([(case.features, case.setting) for case in cases])
     for rule, claim in CLAIMS.items():
-        _save(folder, claim.concept, _claim(corpus, rule, claim))
+        columns = zip(*(_worth(case, rule, claim) for case in cases), strict=True)
+        _save(folder, claim.concept, fit_design(made, *columns))
 
 
 def _row(example: Example, present: set[str], label: bool, weight: float = 1) -> Row:
@@ -88,21 +112,14 @@ def _bearing_on(corpus: Corpus, topic: str) -> Iterator[Example]:
 
 
 def _circumstance(corpus: Corpus, concept: Concept, rule: str) -> dict[str, float]:
-    related = (rule, "mixed", "reports", ALSO_IN.get(concept.name))
+    related = (rule, "reports", *corpus.mixed, ALSO_IN.get(concept.name))
     known, unlabelled = [], []
     for one in _bearing_on(corpus, concept.name):
         sentences = map(one.reading.features, one.prose)
         if one.topic == concept.name:
             known.append(_whole(one, "+" in one.labels, 2))
-            if concept is CONCLUSION and len(one.prose) == 1:
-                known.append(
-                    _row(one, {BIAS, *_padded(corpus.padding, one, *one.prose)}, "+" in one.labels, PADDED)
-                )
         elif concept is COMMENT and _is_a_commented_output(one):
             known.append(_whole(one, True))
-        elif concept is CONCLUSION and rule in one.labels:
-            # Some of these offer the cause as a finding, and some only mention it.
-            continue
         elif rule in one.labels and concept.name not in ENABLING:
             known += [_row(one, present, False) for present in sentences]
         elif rule not in one.labels and one.topic not in related and not concept.is_common:
@@ -117,6 +134,19 @@ def _circumstance(corpus: Corpus, concept: Concept, rule: str) -> dict[str, floa
     return _fit_presuming(known, unlabelled)
 
 
+def _standalone(corpus: Corpus, concept: Concept, rule: str) -> dict[str, float]:
+    """It is tried on every sentence of a write-up, so all other text counts against it, short and long."""
+    rows = []
+    for one in _bearing_on(corpus, concept.name):
+        if one.topic == concept.name:
+            said = "+" in one.labels
+            rows += [_whole(one, said, 2), _row(one, _lengthened(corpus, one), said, 2 * COPIED)]
+        elif not (rule in one.labels or one.topic == rule or CIRCUMSTANCES.get(Concept(one.topic)) == rule):
+            presumed = _whole(one, False, ELSEWHERE), _row(one, _lengthened(corpus, one), False, ELSEWHERE)
+            rows += [row._replace(presumed=True) for row in presumed]
+    return fit(rows)
+
+
 def _is_a_commented_output(example: Example) -> bool:
     """A clean passage with a result in it has a comment somewhere."""
     return not example.labels and bool(example.prose) and any(results(example.reading.document))
@@ -127,55 +157,65 @@ def _other_study(corpus: Corpus) -> dict[str, float]:
     return fit(known + [_whole(one, False) for one in corpus.sections if "summaries" in one.labels])
 
 
-def _claim(corpus: Corpus, rule: str, claim: Claim) -> dict[str, float]:
-    known, unlabelled = [], []
+def _cases(corpus: Corpus) -> Iterator[Case]:
+    """Each sentence as written, and again in other words with a stranger beside it.
+
+    The stranger may be faulty, so that a sentence is not blamed for its neighbour.
+    """
+    strangers = corpus.padding, corpus.faulty_sentences()
+    draw = random.Random(0).random
+    # The examples of a circumstance often make a claim, and do not say so.
+    for one in (*corpus.passages, *corpus.sections):
+        for block in one.prose:
+            present, near = one.reading.features(block), one.reading.setting(block)
+            yield Case(one, block, present, near, ASSEMBLED / 2 if one.assembled else 1)
+            if not one.assembled:
+                reworded = _reworded(corpus, one.reading.tokens(block), draw)
+                beside = _drawn(_drawn(strangers, draw), draw)
+                yield Case(one, block, _present(reworded), near | setting([*reworded, *beside]), COPIED)
+
+
+def _drawn(choices: Sequence[T], draw: Callable[[], float]) -> T:
+    return choices[int(draw() * len(choices))]
+
+
+def _reworded(corpus: Corpus, found: Sequence[Token], draw: Callable[[], float]) -> list[Token]:
+    return [_drawn(corpus.synonyms.get(token.stem, [token]), draw) for token in found]
+
+
+def _present(found: Sequence[Token]) -> set[str]:
+    return {BIAS, *(name for name, _, _ in features(found))}
+
+
+def _worth(case: Case, rule: str, claim: Claim) -> tuple[bool, float, bool]:
+    """Whether the case breaks the rule, what it counts for, and whether it is only presumed to be clean."""
+    one, block = case.example, case.block
+    thinned = one.assembled and one.topic != rule and zlib.crc32(one.line.encode()) % THINNING
+    if thinned or block.kind not in claim.kinds or (rule == "bare-winner" and "true-model" in one.labels):
+        return False, 0, False
+    if one.topic == "sections":
+        # In a real document the sentence before may give the cue, so ordinary sentences count without one.
+        labelled = one.labels <= {"-", *NEVER_FAULTY}
+    elif one.reading.is_cued(claim.concept, *one.reading.lead_up(block)):
+        labelled = one.topic in (rule, "reports") or (one.topic not in RULES and rule not in SELDOM_MARKED)
+    else:
+        return False, 0, False
+    if one.breaks(rule, block):
+        return True, case.weight * POSITIVE, False
     # All sorts of text name causes in passing.
     elsewhere = PRESUMED if rule == "causal-claim" else ELSEWHERE
-    others = corpus.other_faults(rule)
-    # The examples of a circumstance often make the claim, and do not say so.
-    for one in _bearing_on(corpus._replace(concepts=[]), rule):
-        if rule == "bare-winner" and one.topic == "true-model":
-            continue
-        for block in one.reading.document.of(*claim.kinds):
-            # In a real document the sentence before may give the cue, so ordinary sentences count without one.
-            cued = one.reading.is_cued(claim.concept, *one.reading.lead_up(block))
-            if not cued and one.topic != "sections":
-                continue
-            present, faulty = one.reading.in_context(claim, block), one.breaks(rule, block)
-            stands = claim.stands(one.reading, block)
-            ordinary = one.topic == "sections" and one.labels <= {"-", *NEVER_FAULTY}
-            if ordinary:
-                present |= _some_context(claim, one)
-            if faulty or (stands and (ordinary or one.topic in (rule, "clean", "mixed", "reports"))):
-                known.append(_row(one, present, faulty))
-                known.append(_row(one, present | _padded(corpus.padding, one, block), faulty, PADDED))
-                known.append(_row(one, present | _padded(others, one, block), faulty, PADDED))
-            else:
-                # An excused sentence may well make the claim.
-                unlabelled.append(
-                    _row(one, present, False, EXCUSED if one.topic in (rule, "clean", "mixed") else elsewhere)
-                )
-    return _fit_presuming(known, unlabelled)
+    return False, case.weight * (1 if labelled else elsewhere), not labelled
 
 
-def _padded(padding: Sequence[list[Token]], example: Example, block: Block) -> set[str]:
-    """The features of the sentence with another joined to it, as a clause before or after.
+def _lengthened(corpus: Corpus, example: Example) -> set[str]:
+    """The features of the example in other words, with an ordinary sentence joined to it before or after.
 
-    Otherwise ordinary words, and those of other faults, are seen only where this fault is absent. A long sentence then
-    talks its way out of a finding, and one fault hides another.
+    Otherwise ordinary words are seen only where the concept is absent, and a long sentence talks its way out.
     """
-    pick, first = divmod(zlib.crc32(f"{block.order} {example.line}".encode()), 2)
-    clauses = [example.reading.tokens(block), padding[pick % len(padding)]]
-    return {name for name, _, _ in features([*clauses[first], *tokens(","), *clauses[1 - first]])}
-
-
-def _some_context(claim: Claim, example: Example) -> set[str]:
-    """An ordinary sentence makes no claim whatever comes before it, so it is given an arbitrary lead-up."""
-    return {
-        f"~{kind}"
-        for kind in claim.leans_on.split()
-        if hashlib.sha256(f"{kind} {example.line}".encode()).digest()[0] % 2
-    }
+    draw = random.Random(example.line).random
+    own = [token for block in example.prose for token in example.reading.tokens(block)]
+    first, second = [_reworded(corpus, own, draw), _drawn(corpus.padding, draw)][:: _drawn((1, -1), draw)]
+    return _present([*first, *tokens(","), *second])
 
 
 def _fit_presuming(known: list[Row], unlabelled: list[Row]) -> dict[str, float]:
@@ -188,15 +228,6 @@ def _save(folder: Path, concept: Concept, weights: dict[str, float]) -> None:
     (folder / f"{concept.name}.tsv").write_text("".join(lines), "utf-8", newline="\n")
 
 
-def _use(folder: Path, corpus: Corpus) -> None:
-    """Have the linter read this folder's weights, and forget what it found with others."""
-    reading.LEARNT = folder
-    reading.weights.cache_clear()
-    for part in corpus.parts:
-        for one in part:
-            one.reading.forget()
-
-
 def validate(corpus: Corpus) -> None:
     """Score each fifth of the passages with weights that were fitted without it."""
     tally: Counter[tuple[str, str]] = Counter()
@@ -206,6 +237,8 @@ def validate(corpus: Corpus) -> None:
             train(
                 corpus._replace(passages=[one for one in corpus.passages if _fold(one) != fold]), Path(folder)
             )
+            reading.LEARNT = Path(folder)
+            reading.weights.cache_clear()
             tally.update(_outcomes(held))
     for name, rules in [*((rule, [rule]) for rule in RULES if rule != "missing-section"), ("all", RULES)]:
         found, missed, false = (

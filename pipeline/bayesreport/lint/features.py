@@ -1,7 +1,7 @@
 """What a classifier sees of a sentence. Training and linting share this, so a change here needs `make wording`."""
 
 import math
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import pairwise
 
 from bayesreport.lint.clauses import AUXILIARIES
@@ -54,6 +54,11 @@ def features(tokens: Sequence[Token]) -> Iterator[Feature]:
             yield f"{first.kind or first.stem} {second.kind or second.stem}", at, there
 
 
+def setting(tokens: Iterable[Token]) -> set[str]:
+    """The words and kinds that a claim stands among (`~a`), which may give its grounds or take it back."""
+    return {f"~{name}" for token in tokens for name in (token.stem, token.kind) if name}
+
+
 def damping(present: Set[str]) -> float:
     """What each feature counts for, so that a long sentence does not add up to a claim by chance."""
-    return min(1.5, math.sqrt(_USUAL_COUNT / len(present)))
+    return min(1.5, math.sqrt(_USUAL_COUNT / max(len(present), 1)))

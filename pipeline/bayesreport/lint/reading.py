@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bayesreport.lint.clauses import clauses
 from bayesreport.lint.document import Block, Document, Kind, Span
-from bayesreport.lint.features import damping, features
+from bayesreport.lint.features import damping, features, setting
 from bayesreport.lint.vocabulary import Token, tokens
 
 LEARNT = Path(__file__).with_name("learnt")
@@ -18,10 +18,8 @@ BIAS = "(bias)"
 # Odds of about 12 to 1. A build is refused for nothing less.
 _SURE = 2.5
 # The log odds asked in a short passage. Most circumstances are excuses, and the author gets the benefit of the doubt.
-_CLAIMED = 0.35
+_CLAIMED = 0
 _CIRCUMSTANTIAL = -0.7
-# How far a passage of a few sentences lowers that bar, for a sentence with the claim's own word and for one without.
-_BRIEF_AND_PLAIN, _BRIEF = 1.5, 0.85
 # How far a long document raises the bar for a sentence without the claim's own word.
 _OBLIQUE = 2.2
 # The log odds under which a whole write-up is acquitted though it has every part of a fault.
@@ -32,7 +30,6 @@ _REACH = 15
 _WHOLE = 30
 # Features take far more memory than the text does.
 _MOST_REMEMBERED = 3000
-_LONGEST_REBUTTAL = 8
 _MOST_WORDS_MARKED = 10
 
 
@@ -50,18 +47,16 @@ class Concept(NamedTuple):
 class Claim(NamedTuple):
     """The concept at the heart of a rule, which is a fault wherever `stands` finds nothing to excuse it.
 
-    `leans_on` lists the kinds of word in the sentences just before that bear on what it means. A build is refused
-    only for a claim made `plainly`, with a word from each of those lists of kinds; the classifier can only acquit.
-    `wariness` is how far a long document raises the bar. In a whole write-up, a sentence that is `evident` has every
-    part of the fault, and is presumed to make the claim.
+    A build is refused only for a claim made `plainly`, with a word from each of those lists of kinds; the classifier
+    can only acquit. `wariness` is how far a long document raises the bar. In a whole write-up, a sentence that is
+    `evident` has every part of the fault, and is presumed to make the claim.
     """
 
     concept: Concept
     stands: Callable[["Reading", Block], bool]
     plainly: tuple[str, ...]
-    leans_on: str = ""
     kinds: tuple[Kind, ...] = ("sentence",)
-    wariness: float = 1.3
+    wariness: float = 1.6
     evident: Callable[["Reading", Block], bool] = lambda _reading, _block: False
 
 
@@ -86,6 +81,7 @@ class Reading:
         self._scores: dict[tuple[str, int], float] = {}
         self._wherever: dict[object, list[Block]] = {}
         self._features: dict[int, set[str]] = {}
+        self._settings: dict[int, set[str]] = {}
 
     def tokens(self, block: Block) -> list[Token]:
         """A cell is read after its labels."""
@@ -113,19 +109,17 @@ class Reading:
         if block.order not in self._features:
             if len(self._features) >= _MOST_REMEMBERED:
                 self._features.clear()
+                self._settings.clear()
             self._features[block.order] = {BIAS, *(name for name, _, _ in features(self.tokens(block)))}
         return self._features[block.order]
 
-    def in_context(self, claim: Claim, block: Block) -> set[str]:
-        """A claim may lean on the sentences before it (`~KIND`), and be taken back in the next (`>KIND`)."""
-        lead_up = self.lead_up(block)
-        following = [one for one in self.document.around(block, -1, 1) if one.group == block.group]
-        curt = [one for one in following if len(self.tokens(one)) <= _LONGEST_REBUTTAL]
-        return {
-            *self.features(block),
-            *(f"~{kind}" for kind in claim.leans_on.split() if self.names(kind, *lead_up)),
-            *(f">{kind}" for kind in ("NOT", "MISTAKE") if self.names(kind, *curt)),
-        }
+    def setting(self, block: Block) -> set[str]:
+        """Of the block, what leads up to it, and the next two sentences of its paragraph."""
+        if block.order not in self._settings:
+            following = (one for one in self.document.around(block, -1, 2) if one.group == block.group)
+            near = [*self.lead_up(block), *(following if block.kind == "sentence" else ())]
+            self._settings[block.order] = setting(token for one in near for token in self.tokens(one))
+        return self._settings[block.order]
 
     def is_cued(self, concept: Concept, *blocks: Block) -> bool:
         return all(self.names(kinds, *blocks) for kinds in concept.cues)
@@ -179,10 +173,7 @@ class Reading:
             least = _SURE
         reported = -1
         for block in cued:
-            if self._is_plain(claim, block):
-                asked = least - _BRIEF_AND_PLAIN * self._brevity
-            else:
-                asked = least + _OBLIQUE * self.doubt - _BRIEF * self._brevity
+            asked = least if self._is_plain(claim, block) else least + _OBLIQUE * self.doubt
             if block.order in evident:
                 asked = _PRESUMED
             if block.group != reported and self.odds(claim, block) > asked and claim.stands(self, block):
@@ -191,7 +182,7 @@ class Reading:
 
     def odds(self, claim: Claim, block: Block) -> float:
         """The log odds that the block makes the claim."""
-        return log_odds(weights(claim.concept.name), self.in_context(claim, block))
+        return log_odds(weights(claim.concept.name), self.features(block), self.setting(block))
 
     def _is_plain(self, claim: Claim, block: Block) -> bool:
         """The grounds may come just before, but a sentence without the claim's own word is the likelier fluke."""
@@ -214,11 +205,6 @@ class Reading:
     def doubt(self) -> float:
         """The more sentences are tried, the more chances of a fluke, and so the higher the log odds asked of each."""
         return math.log(max(self.length / 4, 1)) / 2
-
-    @property
-    def _brevity(self) -> float:
-        """From 1 for four sentences or fewer, to 0 for a dozen or more, and for a report of our own."""
-        return 0 if self.document.markup else max(1 - 2 * self.doubt, 0)
 
     @cached_property
     def _headings(self) -> list[int]:
@@ -246,16 +232,15 @@ class Reading:
 
 
 def is_said(concept: Concept, words: str, given: str = "") -> bool:
-    """Of a part of a sentence, or any other text that is no block. `given` lists kinds of word that led up to it."""
-    present = {
-        BIAS,
-        *(name for name, _, _ in features(tokens(words))),
-        *(f"~{kind}" for kind in given.split()),
-    }
-    return log_odds(weights(concept.name), present) > 0
+    """Of a part of a sentence, or any other text that is no block. `given` is the text that led up to it."""
+    found = tokens(words)
+    present = {BIAS, *(name for name, _, _ in features(found))}
+    return log_odds(weights(concept.name), present, setting([*tokens(given), *found])) > 0
 
 
-def log_odds(known: dict[str, float], present: set[str]) -> float:
+def log_odds(known: dict[str, float], *parts: set[str]) -> float:
     """fsum is exact, so the order of a set cannot change the answer."""
     bias = known.get(BIAS, 0)
-    return bias + damping(present) * (math.fsum(filter(None, map(known.get, present))) - bias)
+    return bias + sum(
+        damping(part) * (math.fsum(filter(None, map(known.get, part))) - bias * (BIAS in part)) for part in parts
+    )

@@ -69,7 +69,6 @@ CLAIM = Claim(
     CONVENIENCE,
     _stands,
     plainly=("PRIOR", "VAGUE"),
-    leans_on="PRIOR",
     kinds=("heading", "sentence", "cell"),
     wariness=1,
 )

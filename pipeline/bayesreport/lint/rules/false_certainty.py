@@ -34,7 +34,6 @@ CLAIM = Claim(
     CERTAINTY,
     _stands,
     plainly=("CHANCE", "EXTREME"),
-    leans_on="SAMPLER POSTERIOR SIMULATED",
     kinds=("sentence", "cell"),
     wariness=0.9,
     evident=_is_evident,

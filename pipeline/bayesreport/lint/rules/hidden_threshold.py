@@ -4,13 +4,7 @@ from bayesreport.lint.document import Block
 from bayesreport.lint.findings import Fault
 from bayesreport.lint.reading import Claim, Concept, Reading
 
-VERDICT = Concept(
-    "verdict",
-    cues=(
-        "CHANCE INTERVAL POSTERIOR COMPARISON SAMPLER CUTOFF",
-        "PAST SPANS CUTOFF NUMBER EXTREME VERDICT CHANCE INTERVAL",
-    ),
-)
+VERDICT = Concept("verdict")
 COST = Concept("cost")
 
 
@@ -53,7 +47,6 @@ CLAIM = Claim(
     VERDICT,
     _stands,
     plainly=("PAST SPANS INTERVAL CUTOFF", "ACT VERDICT"),
-    leans_on="CHANCE INTERVAL PAST SPANS CUTOFF",
     wariness=0.8,
     evident=_is_evident,
 )

@@ -4,7 +4,7 @@ from bayesreport.lint.document import Block
 from bayesreport.lint.findings import Fault
 from bayesreport.lint.reading import Claim, Concept, Reading
 
-FORECAST = Concept("forecast", cues=("INTERVAL POSTERIOR NUMBER", "CENTRE PARAMETER INTERVAL"))
+FORECAST = Concept("forecast")
 SCATTER = Concept("scatter")
 
 
@@ -16,7 +16,7 @@ def _stands(reading: Reading, block: Block) -> bool:
     return not reading.says(SCATTER, *reading.lead_up(block), *sequel)
 
 
-CLAIM = Claim(FORECAST, _stands, plainly=("CASE", "WILL"), leans_on="INTERVAL CENTRE PARAMETER PREDICTIVE")
+CLAIM = Claim(FORECAST, _stands, plainly=("CASE", "WILL"))
 
 
 def interval_confusion(reading: Reading) -> Iterator[Fault]:

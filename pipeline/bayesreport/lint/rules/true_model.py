@@ -15,7 +15,7 @@ def _stands(reading: Reading, block: Block) -> bool:
     return compared and not reading.says(SIMULATION, *section)
 
 
-CLAIM = Claim(TRUTH, _stands, plainly=("TRUE", "MODEL FAMILY"), leans_on="SCORE COMPARISON WINS DIAGNOSTIC")
+CLAIM = Claim(TRUTH, _stands, plainly=("TRUE", "MODEL FAMILY"))
 
 
 def true_model(reading: Reading) -> Iterator[Fault]:

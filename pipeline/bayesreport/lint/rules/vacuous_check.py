@@ -9,6 +9,7 @@ from bayesreport.lint.wording import Words
 PRAISE = Concept("praise")
 FORCED = Concept("forced")
 REAL_CHECK = Concept("real-check")
+MEAN_MATCHED = Concept("mean-matched")
 CONCEDED = Concept("conceded")
 # The log odds asked of a forced check, where it is the likeliest ground for the praise.
 _LEANING = -2.5
@@ -67,7 +68,7 @@ def _is_evident(reading: Reading, block: Block) -> bool:
             and before.isdisjoint(("NOT", "IF", "MISTAKE"))
             and reading.names("SHOWS HENCE DIAGNOSTIC", block)
         ):
-            return is_said(PRAISE, block.words[clause[0].start : clause[-1].end], given="DIAGNOSTIC")
+            return is_said(PRAISE, block.words[clause[0].start : clause[-1].end], given=block.words)
         before = kinds
     return False
 
@@ -109,7 +110,6 @@ CLAIM = Claim(
     PRAISE,
     _stands,
     plainly=("MODEL", "GOOD TRUE AGREES"),
-    leans_on="DIAGNOSTIC SAMPLER CENTRE FEATURE PREDICTIVE",
     wariness=1.2,
     evident=_is_evident,
 )
