@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from bayesreport.lint import reading
 from bayesreport.lint.document import Block
-from bayesreport.lint.features import features, setting
+from bayesreport.lint.features import setting
 from bayesreport.lint.listings import results
-from bayesreport.lint.reading import BIAS, Claim, Concept, Reading
+from bayesreport.lint.reading import BIAS, Claim, Concept, Reading, present
 from bayesreport.lint.rules import RULES
 from bayesreport.lint.rules.causal_claim import CONCLUSION
 from bayesreport.lint.rules.raw_output import COMMENT
@@ -94,8 +94,8 @@ def train_claims(corpus: Corpus, folder: Path) -> None:
         _save(folder, claim.concept, fit_design(made, *columns))
 
 
-def _row(example: Example, present: set[str], label: bool, weight: float = 1) -> Row:
-    return Row(present, label, weight * (ASSEMBLED if example.assembled else 1) * (POSITIVE if label else 1))
+def _row(example: Example, seen: set[str], label: bool, weight: float = 1) -> Row:
+    return Row(seen, label, weight * (ASSEMBLED if example.assembled else 1) * (POSITIVE if label else 1))
 
 
 def _whole(example: Example, label: bool, weight: float = 1) -> Row:
@@ -121,9 +121,9 @@ def _circumstance(corpus: Corpus, concept: Concept, rule: str) -> dict[str, floa
         elif concept is COMMENT and _is_a_commented_output(one):
             known.append(_whole(one, True))
         elif rule in one.labels and concept.name not in ENABLING:
-            known += [_row(one, present, False) for present in sentences]
+            known += [_row(one, seen, False) for seen in sentences]
         elif rule not in one.labels and one.topic not in related and not concept.is_common:
-            unlabelled += [_row(one, present, False, PRESUMED) for present in sentences]
+            unlabelled += [_row(one, seen, False, PRESUMED) for seen in sentences]
         elif (
             rule in one.labels
             and len(one.prose) == 1
@@ -136,12 +136,15 @@ def _circumstance(corpus: Corpus, concept: Concept, rule: str) -> dict[str, floa
 
 def _standalone(corpus: Corpus, concept: Concept, rule: str) -> dict[str, float]:
     """It is tried on every sentence of a write-up, so all other text counts against it, short and long."""
+    kin = [other.name for other, its_rule in CIRCUMSTANCES.items() if its_rule == rule]
     rows = []
     for one in _bearing_on(corpus, concept.name):
         if one.topic == concept.name:
             said = "+" in one.labels
             rows += [_whole(one, said, 2), _row(one, _lengthened(corpus, one), said, 2 * COPIED)]
-        elif not (rule in one.labels or one.topic == rule or CIRCUMSTANCES.get(Concept(one.topic)) == rule):
+        elif concept is CONCLUSION and one.labels == {rule} and len(one.prose) == 1:
+            rows += [_whole(one, True, ASSEMBLED), _row(one, _lengthened(corpus, one), True, ASSEMBLED)]
+        elif not (rule in one.labels or one.topic == rule or one.topic in kin):
             presumed = _whole(one, False, ELSEWHERE), _row(one, _lengthened(corpus, one), False, ELSEWHERE)
             rows += [row._replace(presumed=True) for row in presumed]
     return fit(rows)
@@ -167,12 +170,12 @@ def _cases(corpus: Corpus) -> Iterator[Case]:
     # The examples of a circumstance often make a claim, and do not say so.
     for one in (*corpus.passages, *corpus.sections):
         for block in one.prose:
-            present, near = one.reading.features(block), one.reading.setting(block)
-            yield Case(one, block, present, near, ASSEMBLED / 2 if one.assembled else 1)
+            near = one.reading.setting(block)
+            yield Case(one, block, one.reading.features(block), near, ASSEMBLED / 2 if one.assembled else 1)
             if not one.assembled:
                 reworded = _reworded(corpus, one.reading.tokens(block), draw)
                 beside = _drawn(_drawn(strangers, draw), draw)
-                yield Case(one, block, _present(reworded), near | setting([*reworded, *beside]), COPIED)
+                yield Case(one, block, present(reworded), near | setting([*reworded, *beside]), COPIED)
 
 
 def _drawn(choices: Sequence[T], draw: Callable[[], float]) -> T:
@@ -181,10 +184,6 @@ def _drawn(choices: Sequence[T], draw: Callable[[], float]) -> T:
 
 def _reworded(corpus: Corpus, found: Sequence[Token], draw: Callable[[], float]) -> list[Token]:
     return [_drawn(corpus.synonyms.get(token.stem, [token]), draw) for token in found]
-
-
-def _present(found: Sequence[Token]) -> set[str]:
-    return {BIAS, *(name for name, _, _ in features(found))}
 
 
 def _worth(case: Case, rule: str, claim: Claim) -> tuple[bool, float, bool]:
@@ -215,7 +214,7 @@ def _lengthened(corpus: Corpus, example: Example) -> set[str]:
     draw = random.Random(example.line).random
     own = [token for block in example.prose for token in example.reading.tokens(block)]
     first, second = [_reworded(corpus, own, draw), _drawn(corpus.padding, draw)][:: _drawn((1, -1), draw)]
-    return _present([*first, *tokens(","), *second])
+    return present([*first, *tokens(","), *second])
 
 
 def _fit_presuming(known: list[Row], unlabelled: list[Row]) -> dict[str, float]:

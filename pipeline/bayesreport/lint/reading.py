@@ -110,7 +110,7 @@ class Reading:
             if len(self._features) >= _MOST_REMEMBERED:
                 self._features.clear()
                 self._settings.clear()
-            self._features[block.order] = {BIAS, *(name for name, _, _ in features(self.tokens(block)))}
+            self._features[block.order] = present(self.tokens(block))
         return self._features[block.order]
 
     def setting(self, block: Block) -> set[str]:
@@ -231,11 +231,18 @@ class Reading:
         return block.span(start, end)
 
 
-def is_said(concept: Concept, words: str, given: str = "") -> bool:
-    """Of a part of a sentence, or any other text that is no block. `given` is the text that led up to it."""
-    found = tokens(words)
-    present = {BIAS, *(name for name, _, _ in features(found))}
-    return log_odds(weights(concept.name), present, setting([*tokens(given), *found])) > 0
+def is_said(concept: Concept, words: str) -> bool:
+    """Of any text that is no block."""
+    return odds_of(concept, tokens(words)) > 0
+
+
+def odds_of(concept: Concept, found: Sequence[Token]) -> float:
+    """The log odds that these words say it, such as a part of a sentence."""
+    return log_odds(weights(concept.name), present(found))
+
+
+def present(found: Sequence[Token]) -> set[str]:
+    return {BIAS, *(name for name, _, _ in features(found))}
 
 
 def log_odds(known: dict[str, float], *parts: set[str]) -> float:

@@ -10,8 +10,8 @@ CAUSE = Concept("cause")
 OBSERVATIONAL = Concept("observational")
 RANDOMISED = Concept("randomised")
 CONCLUSION = Concept("conclusion", cues=("CAUSES CHANGES",))
-# The log odds asked of a conclusion, in a sentence that already names a cause, and of the two together.
-_LEANING, _TOGETHER = -1.5, 1.5
+# The log odds asked of a conclusion: by itself, and in a sentence whose grammar already offers a cause.
+_CONCLUDED, _LEANING = 2.5, -2.5
 # The log odds asked of an experiment, in a sentence that names no design.
 _WITHOUT_THE_WORD = 1
 _VERBS = frozenset({"CAUSES", "CHANGES"})
@@ -40,16 +40,10 @@ def _unfounded(reading: Reading) -> Iterator[Block]:
         if not reading.is_cued(CONCLUSION, block) or not (late or reading.names("SHOWS", block)):
             continue
         hedged = block.words.endswith("?") or reading.names("MAY", block)
-        said = _infers_an_action(reading, block, late) or _reads_as_a_conclusion(reading, block)
+        least = _LEANING if _infers_an_action(reading, block, late) else _CONCLUDED
+        said = reading.score(CONCLUSION, block) > least
         if said and not hedged and not reading.wherever(_hints_at_an_experiment):
             yield block
-
-
-def _reads_as_a_conclusion(reading: Reading, block: Block) -> bool:
-    """Two concepts that agree are unlikely to be a fluke, so the document's length does not raise the bar."""
-    cause, conclusion = reading.score(CAUSE, block), reading.score(CONCLUSION, block)
-    agreed = cause > 0 and conclusion > _LEANING and cause + conclusion > _TOGETHER
-    return agreed and not reading.names("PRIOR SAMPLER DIAGNOSTIC METHOD VARIED", block)
 
 
 def _infers_an_action(reading: Reading, block: Block, late: bool) -> bool:
@@ -76,7 +70,7 @@ def _is_offered(reading: Reading, block: Block, before: list[Token], opening: li
         return not any(one.stem in ("expect", "hop", "believ") for one in before)
     heading = reading.section(block)[0]
     summing_up = heading.kind == "heading" and reading.names("SHOWS", heading)
-    plain = (summing_up or opening[-1].kind == "CAUSES") and reading.score(CAUSE, block) > _TOGETHER
+    plain = (summing_up or opening[-1].kind == "CAUSES") and reading.score(CONCLUSION, block) > 0
     return plain or (opening[-2].word.endswith("ly") and (not before or "SHOWS" in kinds_in(before)))
 
 

@@ -47,7 +47,7 @@ def _spells_out_the_defaults(reading: Reading, block: Block) -> bool:
     rest = _THE_REST.search(block.words)
     if rest and _WITH_VALUES.search(block.words, rest.end()):
         return True
-    start = block.order + 1 if rest else block.order - 1
+    start = block.order + 1 if rest else reading.lead_up(block)[0].order
     return any(one.order >= start and states_a_prior(reading, one) for one in reading.section(block)) or any(
         one is not block for one in reading.wherever(_shows_a_default)
     )

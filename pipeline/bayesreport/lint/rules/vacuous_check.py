@@ -1,20 +1,16 @@
 from collections.abc import Iterator, Sequence
 
-from bayesreport.lint.clauses import kinds_in
 from bayesreport.lint.document import Block, Span
 from bayesreport.lint.findings import Fault
-from bayesreport.lint.reading import Claim, Concept, Reading, is_said
-from bayesreport.lint.wording import Words
+from bayesreport.lint.reading import Claim, Concept, Reading, odds_of
 
 PRAISE = Concept("praise")
 FORCED = Concept("forced")
+MEAN_MATCHED = Concept("mean-matched", cues=("CENTRE SHARE PARAMETER", "DATA TRUE"))
 REAL_CHECK = Concept("real-check")
-MEAN_MATCHED = Concept("mean-matched")
 CONCEDED = Concept("conceded")
 # The log odds asked of a forced check, where it is the likeliest ground for the praise.
 _LEANING = -2.5
-_NO_PRAISE = ("DIAGNOSTIC", "SAMPLER", "POSTERIOR", "PREDICTIVE", "NOT", "IF", "TROUBLE")
-_A_PREDICTIVE_CHECK = Words(r"predictive (?:check|p\b)|ppc|pp_check|replicat|bayesian p\b")
 
 
 def _is_hollow(reading: Reading, *blocks: Block) -> bool:
@@ -26,58 +22,19 @@ def _grounds(reading: Reading, block: Block) -> Sequence[Block]:
     return [block] if _is_hollow(reading, block) else reading.lead_up(block)
 
 
-def _names_the_model(reading: Reading, block: Block) -> bool:
-    """The "posterior distribution" and the "model parameters" are what a sampler may rightly be praised for."""
-    found = reading.tokens(block)
-    kinds = ["", *(one.kind for one in found), ""]
-    return any(
-        one.kind == "MODEL"
-        and after != "PARAMETER"
-        and not (one.stem == "distribution" and before in ("POSTERIOR", "DIAGNOSTIC"))
-        for before, one, after in zip(kinds, found, kinds[2:], strict=False)
-    )
-
-
-def _rests_on(reading: Reading, block: Block, grounds: Sequence[Block]) -> bool:
-    """Some sentences follow diagnostics by chance. The praise must be of the model, on no other evidence."""
-    if reading.names("DIAGNOSTIC SAMPLER", *grounds):
-        other = reading.names("PREDICTIVE SCORE FEATURE", block) and not reading.names("DIAGNOSTIC", block)
-        # A sentence on something else in between breaks the inference.
-        latest = [one for one in grounds if reading.tokens(one)][-2:]
-        return _names_the_model(reading, block) and reading.names("DIAGNOSTIC SAMPLER", *latest) and not other
-    matched = any(reading.names("CENTRE", one) and reading.says(FORCED, one) for one in grounds)
-    in_passing = all(
-        one.word == "overall" for near in grounds for one in reading.tokens(near) if one.kind == "CENTRE"
-    )
-    return (
-        matched
-        and not in_passing
-        and reading.names("MODEL", block)
-        and not reading.names("FEATURE IF", block)
-    )
-
-
-def _is_evident(reading: Reading, block: Block) -> bool:
-    """Diagnostics, and with them or inferred from them, a clause that praises the model and not the sampler."""
-    before: set[str] = set()
-    for clause in reading.clauses(block) if reading.names("DIAGNOSTIC", *reading.lead_up(block)) else ():
-        kinds = kinds_in(clause)
-        praises = "MODEL" in kinds and ("GOOD" in kinds or "TRUE" in kinds) and kinds.isdisjoint(_NO_PRAISE)
-        if (
-            praises
-            and before.isdisjoint(("NOT", "IF", "MISTAKE"))
-            and reading.names("SHOWS HENCE DIAGNOSTIC", block)
-        ):
-            return is_said(PRAISE, block.words[clause[0].start : clause[-1].end], given=block.words)
-        before = kinds
-    return False
+def _follows_diagnostics(reading: Reading, block: Block) -> bool:
+    """Some sentences do so by chance. Other evidence, or a sentence in between, breaks the inference."""
+    latest = [one for one in reading.lead_up(block) if reading.tokens(one)][-2:]
+    other = reading.names("PREDICTIVE SCORE FEATURE", block) and not reading.names("DIAGNOSTIC", block)
+    return reading.names("DIAGNOSTIC SAMPLER", *latest) and reading.names("MODEL FAMILY", block) and not other
 
 
 def _stands(reading: Reading, block: Block) -> bool:
     grounds = _grounds(reading, block)
-    if reading.is_whole and not _rests_on(reading, block, grounds):
-        return False
-    hollow = _is_hollow(reading, *grounds) or (not reading.is_whole and _leans_hollow(reading, grounds))
+    if reading.is_whole:
+        hollow = _follows_diagnostics(reading, block) or any(_matches_a_mean(reading, one) for one in grounds)
+    else:
+        hollow = _is_hollow(reading, *grounds) or _leans_hollow(reading, grounds)
     return hollow and not reading.says(REAL_CHECK, *grounds)
 
 
@@ -87,32 +44,35 @@ def _leans_hollow(reading: Reading, grounds: Sequence[Block]) -> bool:
     return forced > max(real, _LEANING) and not reading.names("SCORE COMPARISON", *grounds)
 
 
-def _is_the_only_check(reading: Reading, block: Block) -> bool:
-    """Where a write-up's predictive check is of the mean alone, it is offered as evidence even with no praise."""
-    named = all(reading.names(kinds, block) for kinds in ("CENTRE", "DATA", "AGREES COMPARISON PREDICTIVE"))
-    if not named or reading.names("NOT", block) or not reading.says(FORCED, block):
+def _matches_a_mean(reading: Reading, block: Block) -> bool:
+    """A long sentence may report the check in one of its clauses, if no other takes it back."""
+    if not reading.is_cued(MEAN_MATCHED, block):
         return False
-    section = reading.section(block)
-    further = reading.names("FEATURE", *section) or reading.says(REAL_CHECK, *section)
-    checked = any(_A_PREDICTIVE_CHECK.search(one.words) for one in section)
-    return checked and not (further or reading.says(CONCEDED, *section))
+    clauses = () if reading.names("NOT BUT IF FEATURE TROUBLE", block) else reading.clauses(block)
+    return reading.score(MEAN_MATCHED, block) > 0 or any(odds_of(MEAN_MATCHED, one) > 0 for one in clauses)
 
 
-def _offered(reading: Reading) -> list[tuple[Block, Span]]:
-    found = list(reading.making(CLAIM))
+def _is_a_check_of_the_mean(reading: Reading, block: Block) -> bool:
+    """In a whole write-up it is offered as evidence even with no praise, unless a real check goes with it."""
+    if not (_matches_a_mean(reading, block) and reading.names("PREDICTIVE", *reading.section(block))):
+        return False
+    near = [one for one in reading.document.around(block, 1, 1) if one.group == block.group]
+    further = reading.says(REAL_CHECK, *(one for one in near if reading.names("FEATURE", one)))
+    return not (further or reading.says(CONCEDED, *reading.section(block)))
+
+
+def _offered(reading: Reading) -> Iterator[tuple[Block, Span]]:
+    reported = set()
+    for block, span in reading.making(CLAIM):
+        reported.add(block.group)
+        yield block, span
     for block in reading.document.of("sentence") if reading.is_whole else ():
-        if _is_the_only_check(reading, block) and not any(one in reading.section(block) for one, _ in found):
-            found.append((block, reading.weightiest(FORCED, block)))
-    return found
+        if block.group not in reported and _is_a_check_of_the_mean(reading, block):
+            reported.add(block.group)
+            yield block, reading.weightiest(MEAN_MATCHED, block)
 
 
-CLAIM = Claim(
-    PRAISE,
-    _stands,
-    plainly=("MODEL", "GOOD TRUE AGREES"),
-    wariness=1.2,
-    evident=_is_evident,
-)
+CLAIM = Claim(PRAISE, _stands, plainly=("MODEL", "GOOD TRUE AGREES"), wariness=1)
 
 
 def vacuous_check(reading: Reading) -> Iterator[Fault]:
