@@ -62,11 +62,13 @@ class Corpus(NamedTuple):
         """The files that hold faults of every rule."""
         return {one.topic for one in self.passages if one.labels and one.topic not in RULES}
 
-    def faulty_sentences(self) -> list[list[Token]]:
+    def faulty_sentences(self) -> list[tuple[list[Token], frozenset[str]]]:
+        """Those that stand alone, with the rules that they break, but for any that could deny a claim."""
+        lone = (one for one in self.passages if one.labels and len(one.prose) == 1 and not one.assembled)
         return [
-            one.reading.tokens(one.prose[0])
-            for one in self.passages
-            if one.labels and len(one.prose) == 1 and not one.assembled
+            (one.reading.tokens(*one.prose), one.labels)
+            for one in lone
+            if not one.reading.names("NOT", *one.prose)
         ]
 
 

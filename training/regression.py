@@ -16,7 +16,8 @@ RIDGE = 0.6
 SMALLEST = 0.14
 CONTRAST = 0.25
 KINDS, WORDS, LITTLE = 1.3, 1, 0.7
-NEARBY = 0.7
+# The words round a sentence say less of it than its own.
+NEARBY = 0.5
 
 
 class Row(NamedTuple):
@@ -84,7 +85,9 @@ def _leeway(name: str) -> float:
     return WORDS if re.search(r"[A-Z]|[a-z]{4}", name) else LITTLE
 
 
-def _solve(x: sparse.csr_array, y: np.ndarray, weight: np.ndarray, leeway: np.ndarray, start: np.ndarray) -> np.ndarray:
+def _solve(
+    x: sparse.csr_array, y: np.ndarray, weight: np.ndarray, leeway: np.ndarray, start: np.ndarray
+) -> np.ndarray:
     """The objective is convex, so its minimum depends on no seed or starting point."""
     transposed = x.T.tocsr()
     # A feature that is much commoner in one class is shrunk less (Wang and Manning 2012, "Baselines and bigrams").
@@ -97,7 +100,4 @@ def _solve(x: sparse.csr_array, y: np.ndarray, weight: np.ndarray, leeway: np.nd
         return loss, scale * (transposed @ (weight * (special.expit(score) - y))) + RIDGE * scaled
 
     options = {"maxcor": 5, "ftol": 1e-7, "gtol": 1e-3}
-    return (
-        optimize.minimize(objective, start / scale, jac=True, method="L-BFGS-B", options=options).x
-        * scale
-    )
+    return optimize.minimize(objective, start / scale, jac=True, method="L-BFGS-B", options=options).x * scale

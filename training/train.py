@@ -55,6 +55,8 @@ PRESUMED = 0.15
 ELSEWHERE = 0.7
 COPIED = 0.7
 POSITIVE = 2
+# The share of copies that are joined to another sentence.
+JOINED = 0.4
 # Assembled examples repeat themselves, so a concept sees only one in this many of those made for others.
 THINNING = 10
 FOLDS = 5
@@ -63,13 +65,14 @@ T = TypeVar("T")
 
 
 class Case(NamedTuple):
-    """A sentence as a claim's classifier sees it."""
+    """A sentence as a claim's classifier sees it. It is no example for the rules `in_doubt`."""
 
     example: Example
     block: Block
     features: set[str]
     setting: set[str]
     weight: float
+    in_doubt: frozenset[str] = frozenset()
 
 
 def train(corpus: Corpus, folder: Path) -> None:
@@ -82,10 +85,10 @@ def train(corpus: Corpus, folder: Path) -> None:
         rows += [_whole(one, False, ELSEWHERE) for one in faulty if name in NEVER_FAULTY]
         _save(folder, topic.concept, fit(rows))
     _save(folder, OTHER_STUDY, _other_study(corpus))
-    train_claims(corpus, folder)
+    _train_claims(corpus, folder)
 
 
-def train_claims(corpus: Corpus, folder: Path) -> None:
+def _train_claims(corpus: Corpus, folder: Path) -> None:
     """Every claim is fitted to the same sentences, each in its setting."""
     cases = list(_cases(corpus))
     made = design([(case.features, case.setting) for case in cases])
@@ -161,21 +164,42 @@ def _other_study(corpus: Corpus) -> dict[str, float]:
 
 
 def _cases(corpus: Corpus) -> Iterator[Case]:
-    """Each sentence as written, and again in other words with a stranger beside it.
+    """Each sentence as written, and again in other words among strangers, one of which may be joined to it.
 
-    The stranger may be faulty, so that a sentence is not blamed for its neighbour.
+    A stranger is an ordinary sentence or a faulty one. Otherwise a long sentence would talk its way out of a
+    finding, one fault would hide another, and a sentence would be blamed for its neighbour.
     """
-    strangers = corpus.padding, corpus.faulty_sentences()
-    draw = random.Random(0).random
+    ordinary, faulty = [(found, frozenset[str]()) for found in corpus.padding], corpus.faulty_sentences()
     # The examples of a circumstance often make a claim, and do not say so.
     for one in (*corpus.passages, *corpus.sections):
+        draw = random.Random(one.line).random
         for block in one.prose:
-            near = one.reading.setting(block)
-            yield Case(one, block, one.reading.features(block), near, ASSEMBLED / 2 if one.assembled else 1)
-            if not one.assembled:
-                reworded = _reworded(corpus, one.reading.tokens(block), draw)
-                beside = _drawn(_drawn(strangers, draw), draw)
-                yield Case(one, block, present(reworded), near | setting([*reworded, *beside]), COPIED)
+            seen, near = one.reading.features(block), one.reading.setting(block)
+            (stranger, faults), (second, _) = (
+                _drawn(_drawn([ordinary, faulty], draw), draw) for _ in range(2)
+            )
+            crowded = near | setting([*stranger, *second])
+            if one.assembled:
+                yield Case(one, block, seen, _drawn([near, crowded], draw), ASSEMBLED / 2)
+                continue
+            yield Case(one, block, seen, near, 1)
+            copy = _reworded(corpus, one.reading.tokens(block), draw)
+            if draw() < JOINED:
+                yield Case(
+                    one,
+                    block,
+                    present(_joined(copy, stranger, draw)),
+                    crowded | setting(copy),
+                    COPIED,
+                    faults,
+                )
+            else:
+                yield Case(one, block, present(copy), crowded | setting(copy), COPIED)
+
+
+def _joined(one: Sequence[Token], other: Sequence[Token], draw: Callable[[], float]) -> list[Token]:
+    first, second = _drawn([(one, other), (other, one)], draw)
+    return [*first, *tokens(","), *second]
 
 
 def _drawn(choices: Sequence[T], draw: Callable[[], float]) -> T:
@@ -190,7 +214,8 @@ def _worth(case: Case, rule: str, claim: Claim) -> tuple[bool, float, bool]:
     """Whether the case breaks the rule, what it counts for, and whether it is only presumed to be clean."""
     one, block = case.example, case.block
     thinned = one.assembled and one.topic != rule and zlib.crc32(one.line.encode()) % THINNING
-    if thinned or block.kind not in claim.kinds or (rule == "bare-winner" and "true-model" in one.labels):
+    overshadowed = rule == "bare-winner" and "true-model" in {*one.labels, *case.in_doubt}
+    if thinned or overshadowed or rule in case.in_doubt or block.kind not in claim.kinds:
         return False, 0, False
     if one.topic == "sections":
         # In a real document the sentence before may give the cue, so ordinary sentences count without one.
@@ -201,8 +226,8 @@ def _worth(case: Case, rule: str, claim: Claim) -> tuple[bool, float, bool]:
         return False, 0, False
     if one.breaks(rule, block):
         return True, case.weight * POSITIVE, False
-    # All sorts of text name causes in passing.
-    elsewhere = PRESUMED if rule == "causal-claim" else ELSEWHERE
+    # All sorts of text make these claims in passing.
+    elsewhere = PRESUMED if rule in ("causal-claim", *SELDOM_MARKED) else ELSEWHERE
     return False, case.weight * (1 if labelled else elsewhere), not labelled
 
 
@@ -213,8 +238,7 @@ def _lengthened(corpus: Corpus, example: Example) -> set[str]:
     """
     draw = random.Random(example.line).random
     own = [token for block in example.prose for token in example.reading.tokens(block)]
-    first, second = [_reworded(corpus, own, draw), _drawn(corpus.padding, draw)][:: _drawn((1, -1), draw)]
-    return present([*first, *tokens(","), *second])
+    return present(_joined(_reworded(corpus, own, draw), _drawn(corpus.padding, draw), draw))
 
 
 def _fit_presuming(known: list[Row], unlabelled: list[Row]) -> dict[str, float]:

@@ -134,6 +134,17 @@ def test_defaults_for_the_rest_are_not_cleared_by_one_chosen_prior(faults):
     ]
 
 
+def test_a_vague_prior_for_the_rest_is_not_cleared_by_one_chosen_prior(faults):
+    assert faults("The trend has a Normal(0, 1) prior. The remaining parameters have vague priors.") == [
+        "default-prior"
+    ]
+
+
+def test_defaults_may_be_spelled_out_just_before(faults):
+    spelled = "The priors are Normal(0, 2.5) for each slope. We sampled in rstanarm."
+    assert faults(f"{spelled} We used its default priors.") == []
+
+
 def test_a_threshold_justified_once_may_be_used_later(faults):
     use = "The posterior probability is above 0.9, so we recall the lot."
     reason = "The plant manager set the threshold at 0.9, since a recall costs nine times a return."

@@ -25,6 +25,12 @@ def late(faults):
         ("bare-winner", "There is much uncertainty about the weather. The spline model has the lowest WAIC."),
         ("vacuous-check", "Rhat is equal to 1.00 for every apiary, indicating good model fit."),
         ("vacuous-check", "As R-hat is below 1.05 at both farms, both models are well specified."),
+        ("vacuous-check", "The replicated share of queenless hives agrees with the observed share."),
+        (
+            "vacuous-check",
+            "The survey took us three long summers, and the posterior predictive mean matches the observed mean.",
+        ),
+        ("default-prior", "The spread is a standard deviation. Diffuse priors were given to all parameters."),
         ("false-certainty", "Heather pays, then, for P (gain > 0) = 1 on the moor."),
         ("false-precision", "A strong colony makes 23.48192 kg more."),
         (
@@ -52,6 +58,9 @@ def test_a_fault_is_found_among_many_sentences(rule, text, late):
         "The trace plots look good, so the model has converged well.",
         "The chains converged, so we have a good and accurate picture of the posterior distribution.",
         "R-hat is 1.00, so the draws give an accurate account of the model parameters.",
+        "The replicates match the observed mean, but they miss the heaviest hives.",
+        "The replicated maximum agrees with the observed maximum.",
+        "The posterior mean is close to the sample mean.",
         "The apiary lies at latitude 53.48192.",
         "We found that the log transform reduces the skew.",
         "We found that hives near clover have much lower losses.",

@@ -18,7 +18,6 @@ BIAS = "(bias)"
 # Odds of about 12 to 1. A build is refused for nothing less.
 _SURE = 2.5
 # The log odds asked in a short passage. Most circumstances are excuses, and the author gets the benefit of the doubt.
-_CLAIMED = 0
 _CIRCUMSTANTIAL = -0.7
 # How far a long document raises the bar for a sentence without the claim's own word.
 _OBLIQUE = 2.2
@@ -167,7 +166,7 @@ class Reading:
         stated = [one for one in self.document.composed(*claim.kinds) if not one.words.endswith("?")]
         evident = {one.order for one in stated if self.is_whole and claim.evident(self, one)}
         cued = [one for one in stated if one.order in evident or self.is_cued(concept, *self.lead_up(one))]
-        least = _CLAIMED + claim.wariness * self.doubt
+        least = claim.wariness * self.doubt
         if self.document.markup:
             cued = [one for one in cued if all(self.names(kinds, one) for kinds in claim.plainly)]
             least = _SURE
@@ -249,5 +248,6 @@ def log_odds(known: dict[str, float], *parts: set[str]) -> float:
     """fsum is exact, so the order of a set cannot change the answer."""
     bias = known.get(BIAS, 0)
     return bias + sum(
-        damping(part) * (math.fsum(filter(None, map(known.get, part))) - bias * (BIAS in part)) for part in parts
+        damping(part) * (math.fsum(filter(None, map(known.get, part))) - bias * (BIAS in part))
+        for part in parts
     )

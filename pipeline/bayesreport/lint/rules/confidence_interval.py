@@ -9,7 +9,9 @@ from bayesreport.lint.vocabulary import tokens
 from bayesreport.lint.wording import FREQUENTIST, SAMPLER, Words
 
 MISNOMER = Concept("misnomer", cues=("CONFIDENCE",))
-_NAME = Words(r"(?:(?<!of )|(?<=val of ))conf(?:idence\b(?! in\b)|ident\w*(?= interval)|\b\.?)(?:[- ][a-z]+)?")
+_NAME = Words(
+    r"(?:(?<!of )|(?<=val of ))conf(?:idence\b(?! in\b)|ident\w*(?= interval)|\b\.?)(?:[- ][a-z]+)?"
+)
 _FROM_AN_ERROR = Words(r"from (?:\w+ ){1,2}standard error")
 _CLAUSE = re.compile(r";|\b(?:whereas|while|but|than|unlike|versus)\b")
 

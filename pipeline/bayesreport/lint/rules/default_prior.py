@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from bayesreport.lint.document import Block
 from bayesreport.lint.findings import Fault
@@ -12,7 +13,7 @@ PRIOR_STATED = Concept("prior-stated")
 # A distribution with its values, such as "Normal(0, 2)" or "pm.HalfNormal('sd', sigma=1)".
 _WITH_VALUES = Words(
     r"(?:half|log|inv(?:erse)?|d|mv)?[-_ ]?(?:norm(?:al)?|gaussian|cauchy|student[-_ ]?t|gamma|beta|unif(?:orm)?"
-    r"|exp(?:onential)?|laplace|dirichlet|lkj\w*|wishart|weibull|logistic|[tnu]|ig|ga|be)\+?_?\d? ?[(\[] ?"
+    r"|exp(?:onential)?|laplace|dirichlet|lkj\w*|wishart|weibull|logistic|[tnu]|ig|ga|be)\}?\+?_?\d? ?[(\[] ?"
     r"(?:['\"][^'\"]{1,40}['\"], ?)?(?:\w+ ?[=:] ?\[?)?-?\.?\d[\d.]*+(?!, ?(?:[στ]|sigma|tau)(?!\w* ?=|.{0,80}= ?\d))",
     r"p\([^)]{1,20}\) ?∝",
 )
@@ -54,7 +55,7 @@ def _spells_out_the_defaults(reading: Reading, block: Block) -> bool:
 
 
 def _stands(reading: Reading, block: Block) -> bool:
-    if "default" in block.words:
+    if "default" in block.words or _THE_REST.search(block.words):
         return not _spells_out_the_defaults(reading, block)
     if not (stated := reading.wherever(states_a_prior)):
         return True
@@ -65,12 +66,20 @@ def _stands(reading: Reading, block: Block) -> bool:
     return lone and wider and first not in reading.section(block)
 
 
+def _is_evident(reading: Reading, block: Block) -> bool:
+    """The label stands right before "prior", and is neither denied nor supposed."""
+    labelled = ("VAGUE", "PRIOR") in pairwise(
+        one.kind for one in reading.tokens(block) if one.stem != "informativ"
+    )
+    return labelled and block.kind == "sentence" and not reading.names("NOT IF MAY OTHERS", block)
+
+
 CLAIM = Claim(
     CONVENIENCE,
     _stands,
     plainly=("PRIOR", "VAGUE"),
     kinds=("heading", "sentence", "cell"),
-    wariness=1,
+    evident=_is_evident,
 )
 
 

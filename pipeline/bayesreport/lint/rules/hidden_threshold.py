@@ -21,7 +21,7 @@ def _weighs(reading: Reading, block: Block) -> bool:
 
 def _places_zero(reading: Reading, block: Block) -> bool:
     null = any(one.word in ("zero", "0") for one in reading.tokens(block))
-    return null and reading.names("SPANS", block) and reading.names("INTERVAL POSTERIOR", block)
+    return null and reading.names("SPANS PAST", block) and reading.names("INTERVAL POSTERIOR", block)
 
 
 def _is_evident(reading: Reading, block: Block) -> bool:
@@ -31,13 +31,14 @@ def _is_evident(reading: Reading, block: Block) -> bool:
 
 
 def _stands(reading: Reading, block: Block) -> bool:
-    # Among many sentences, "significant" is mostly an everyday word.
-    weighed = _is_evident(reading, block) or any(_weighs(reading, one) for one in reading.lead_up(block))
-    if reading.is_whole and not weighed:
-        return False
-    if reading.names("FREQUENTIST", block) and not reading.names(
-        "POSTERIOR SAMPLER", *reading.lead_up(block)
+    # Among many sentences, "significant" is mostly an everyday word, so only an action may look back for its grounds.
+    grounds = reading.lead_up(block) if reading.names("ACT", block) else [block]
+    if reading.is_whole and not (
+        _is_evident(reading, block) or any(_weighs(reading, one) for one in grounds)
     ):
+        return False
+    bayesian = not reading.is_whole and reading.names("POSTERIOR SAMPLER", *reading.lead_up(block))
+    if reading.names("FREQUENTIST", block) and not bayesian:
         return False
     # A threshold that is justified once need not be justified each time that it is used.
     return not (reading.says(COST, *reading.section(block)) or reading.wherever(_justifies_a_threshold))
@@ -47,7 +48,6 @@ CLAIM = Claim(
     VERDICT,
     _stands,
     plainly=("PAST SPANS INTERVAL CUTOFF", "ACT VERDICT"),
-    wariness=0.8,
     evident=_is_evident,
 )
 

@@ -32,7 +32,11 @@ def _follows_diagnostics(reading: Reading, block: Block) -> bool:
 def _stands(reading: Reading, block: Block) -> bool:
     grounds = _grounds(reading, block)
     if reading.is_whole:
-        hollow = _follows_diagnostics(reading, block) or any(_matches_a_mean(reading, one) for one in grounds)
+        forced = all(reading.names(kinds, block) for kinds in ("CENTRE", "DATA EXTREME")) and reading.says(
+            FORCED, block
+        )
+        matched = forced or any(_matches_a_mean(reading, one) for one in grounds)
+        hollow = matched or _follows_diagnostics(reading, block)
     else:
         hollow = _is_hollow(reading, *grounds) or _leans_hollow(reading, grounds)
     return hollow and not reading.says(REAL_CHECK, *grounds)
@@ -54,7 +58,8 @@ def _matches_a_mean(reading: Reading, block: Block) -> bool:
 
 def _is_a_check_of_the_mean(reading: Reading, block: Block) -> bool:
     """In a whole write-up it is offered as evidence even with no praise, unless a real check goes with it."""
-    if not (_matches_a_mean(reading, block) and reading.names("PREDICTIVE", *reading.section(block))):
+    of_the_fit = reading.names("PREDICTIVE SIMULATED MODEL", block) and _matches_a_mean(reading, block)
+    if not (of_the_fit and reading.names("PREDICTIVE", *reading.section(block))):
         return False
     near = [one for one in reading.document.around(block, 1, 1) if one.group == block.group]
     further = reading.says(REAL_CHECK, *(one for one in near if reading.names("FEATURE", one)))
@@ -72,7 +77,7 @@ def _offered(reading: Reading) -> Iterator[tuple[Block, Span]]:
             yield block, reading.weightiest(MEAN_MATCHED, block)
 
 
-CLAIM = Claim(PRAISE, _stands, plainly=("MODEL", "GOOD TRUE AGREES"), wariness=1)
+CLAIM = Claim(PRAISE, _stands, plainly=("MODEL", "GOOD TRUE AGREES"))
 
 
 def vacuous_check(reading: Reading) -> Iterator[Fault]:
@@ -81,7 +86,8 @@ def vacuous_check(reading: Reading) -> Iterator[Fault]:
     Fitting forces a model to match the mean or total of its data, and its residuals to average zero.
     Clean sampler diagnostics show that the draws represent the posterior, and a wrong model has a
     posterior too. Diagnostics offered as evidence of convergence are no fault. In a whole write-up, a
-    predictive check of the mean alone is the fault, unless the text concedes that it could not fail.
+    predictive check of a mean, total or overall rate is the fault even with no praise, unless a real check
+    goes with it or the text concedes that it could not fail.
 
     Faulty: "Every R-hat is 1.00, so the model is correct."
     Repaired: "Every R-hat is 1.00, so the chains agree. Replicates also reproduce the busiest hour."
