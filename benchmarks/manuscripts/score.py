@@ -27,6 +27,7 @@ from bayesreport.result.digits import parse
 
 SLOT = re.compile(r"\{(?P<name>[^{}]+?) (?P<form>[+,]?\.\df)(?P<right>[^{}!]*)(?:!(?P<stale>[^{}]+))?\}")
 _SHORT = {"c": ("mean", "median"), "lo": ("credible 95%/low",), "hi": ("credible 95%/high",)}
+_last: list = [None, {}]
 
 
 class Slot(NamedTuple):
@@ -36,9 +37,15 @@ class Slot(NamedTuple):
     stale: bool
 
 
+def _values(result: Result) -> dict[str, float]:
+    """A result is slow to walk and slower to hash, so the last one is kept."""
+    if _last[0] is not result:
+        _last[:] = result, {quantity.name: quantity.value for quantity in quantities(result)}
+    return _last[1]
+
+
 def filled(line: str, result: Result) -> tuple[str, list[Slot]]:
-    values = {quantity.name: quantity.value for quantity in quantities(result)}
-    text, slots, done = "", [], 0
+    values, text, slots, done = _values(result), "", [], 0
     for slot in SLOT.finditer(line):
         stem, _, last = slot["name"].rpartition("/")
         x = next(values[name] for end in _SHORT.get(last, [last]) if (name := f"{stem}/{end}") in values)

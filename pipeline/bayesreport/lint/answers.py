@@ -13,7 +13,7 @@ from bayesreport.result.effects import Effect, Level, Pair
 from bayesreport.result.quantity import Quantity, restated
 from bayesreport.result.summaries import Answer, Estimate, Prediction, Reading, Setting
 
-_MEDIAN_TIME = re.compile(r"\bmedian (?:\S+ ){0,2}(?:surviv|time|duration)")
+_MEDIAN_TIME = re.compile(r"\bmedian (?:\S+ ){0,2}(?:surviv|time|duration)|\bhalf of\b")
 _SURVIVING = re.compile(r"surviv|alive|\bfree\b")
 _FAILING = re.compile(
     r"^(?!.*(?:surviv|alive|\bfree\b)).*(?:\bdie|death|mortal|risk|incidence|probab|chance)"
@@ -123,6 +123,14 @@ def level(reading: Reading) -> Claim:
     name = reading.centre.name.rpartition("/")[0]
     estimate = Estimate(name, "", reading.centre, "mean", None, (reading.interval,))
     return Claim(estimate, "level", name, adjusted=True)
+
+
+def opposites(claims: list[Claim]) -> list[Claim]:
+    return [
+        one._replace(estimate=_complement(one.estimate), opposite=True)
+        for one in claims
+        if one.kind == "level" and 0 < one.estimate.centre.value < 1 and not (one.needs or one.is_prediction)
+    ]
 
 
 def _complement(share: Estimate) -> Estimate:

@@ -15,7 +15,7 @@ from bayesreport.lint.cues import Cues, Said
 from bayesreport.lint.derived import between_levels, sizes_in
 from bayesreport.lint.mentions import Mention
 from bayesreport.lint.names import NAMED, UNNAMED, Name, stems
-from bayesreport.lint.readings import RATIOS, Reading, is_in_points, is_in_reach, readings
+from bayesreport.lint.readings import AGREEING, NEAR, RATIOS, STALE, Reading, is_in_points, is_in_reach, readings
 from bayesreport.lint.sides import (
     factor_of,
     is_negated,
@@ -57,6 +57,8 @@ _MODELLED = re.compile(
 _WITHIN = re.compile(
     r"\b(?:gain(?:ed| was)|lost|grew|rose|fell|dropped|improved)(?: by)? +#(?!.*\b(?:more|less)\b)"
 )
+_A_CHANCE = re.compile(r"probab|chance|\b(?:sure|certain)\b")
+_AN_END = re.compile(r"\bas \w+ as #|anywhere|\bup to #|\b(?:limits?|bounds?|interval)\b")
 _BRACKETS = re.compile(r"[(\[][^)\]]*[)\]]")
 _OF_AN_EFFECT = re.compile(r"effect|associat|estimat|posterior|\b(?:per|each|every)\b")
 _PER = re.compile(
@@ -67,8 +69,11 @@ _PER = re.compile(
 
 
 class Candidate(NamedTuple):
+    """`part` is the one that it belongs to, if the words call that."""
+
     reading: Reading
     signs: list[str]
+    part: Part | None = None
 
 
 def is_modelled(mention: Mention) -> bool:
@@ -84,8 +89,11 @@ def candidates(mention: Mention, said: Cues, known: Claims, previous: str) -> li
     """`previous` is the sentence before. A subgroup or a variation that the words do not call can only agree."""
     called = _called(mention, known)
     words = _Words(mention, said, known, known.claims, previous)
+    # Most numbers are right, and so many digits do not agree by chance.
+    if mention.ends[1:] and (same := [one for one in words.candidates(exact=True) if one.reading.digits > 5]):
+        return same
     found = []
-    for reading, signs in words.candidates():
+    for reading, signs, _ in words.candidates():
         for part, phrase in called[:1]:
             # A level that makes a subgroup may itself be the subject, as in "women scored 3 more than men".
             own = reading.claim.strength(stems(phrase.title())) == NAMED
@@ -93,19 +101,22 @@ def candidates(mention: Mention, said: Cues, known: Claims, previous: str) -> li
         found.append(Candidate(reading, signs))
     for part in known.parts:
         if any(part is one for one, _ in called):
-            before, after = (_without(part.called, one) for one in (mention.before, mention.after))
-            inside = _Words(mention._replace(before=before, after=after), said, known, part.claims, previous)
+            inside = _Words(without(part, mention), said, known, part.claims, previous)
             several = ["several parts"] * (len({one.called for one, _ in called}) > 1)
             found += [
-                Candidate(reading, [*signs, "called part", f"called {part.kind}", *several])
-                for reading, signs in inside.candidates()
+                Candidate(reading, [*signs, "called part", f"called {part.kind}", *several], part)
+                for reading, signs, _ in inside.candidates()
             ]
+        elif says(part.level, words.own):
+            named = _Words(mention, said, known, part.claims, previous).candidates()
+            found += [Candidate(one.reading, [*one.signs, "hinted subgroup"], part) for one in named]
         else:
             agreeing = _Words(mention, said, known, part.claims, previous).candidates(exact=True)
             found += [
                 Candidate(one, [*signs, f"uncalled {part.kind}", *["uncalled, alone"] * (not mention.ends)])
-                for one, signs in agreeing
+                for one, signs, _ in agreeing
             ]
+    found += _lesser(mention, said, known, previous)
     # A sign is lost only if the words allow no reading that keeps it, and say what kind of estimate it is.
     kept = [one for one in found if one.reading.far <= 1 and not one.reading.mirrored]
     subjects = {one.reading.claim.subject for one in kept}
@@ -117,6 +128,24 @@ def candidates(mention: Mention, said: Cues, known: Claims, previous: str) -> li
     ]
 
 
+def without(part: Part, mention: Mention) -> Mention:
+    earlier, before, after = map(part.without, (mention.earlier, mention.before, mention.after))
+    return mention._replace(earlier=earlier, before=before, after=after)
+
+
+def _lesser(mention: Mention, said: Cues, known: Claims, previous: str) -> Iterator[Candidate]:
+    """They must be near, and the sentence must call their sort and name all that they are of."""
+    whole = f"{mention.earlier} {mention.before} {mention.after}"
+    for part in known.lesser:
+        if part.called.search(whole.lower()) and (part.kind == "step" or not mention.ends):
+            named = [claim for claim in part.claims if claim.strength(stems(whole))]
+            plain = said._replace(kind="", direction=1, step=None)
+            for reading, signs, _ in _Words(mention, plain, known, named, previous).candidates():
+                if reading.far <= 1 and not any(sign.startswith("scenario stated False") for sign in signs):
+                    own = [f"lesser {part.kind}", f"lesser, said '{said.kind}'"]
+                    yield Candidate(reading, [*signs, *own], part)
+
+
 def _called(mention: Mention, known: Claims) -> list[tuple[Part, str]]:
     """The parts that the nearest words call, each with those words."""
     for words in (f"{mention.before}# {mention.after}".lower(), mention.earlier.lower()):
@@ -124,12 +153,6 @@ def _called(mention: Mention, known: Claims) -> list[tuple[Part, str]]:
             # An interaction is told by naming the subgroups that it compares.
             return [one for one in named if one[0].kind == "interaction"] or named
     return []
-
-
-def _without(called: re.Pattern[str], words: str) -> str:
-    found = called.search(words.lower())
-    start, end = found.span(found.lastindex or 0) if found else (0, 0)
-    return words[:start] + words[end:]
 
 
 class _Words:
@@ -150,26 +173,34 @@ class _Words:
 
     def candidates(self, *, exact: bool = False) -> Iterator[Candidate]:
         mention, said = self.mention, self.said
+        is_share = bool(mention.centre and not mention.ends and 0 <= mention.centre.number.value <= 1)
+        is_chance = said.kind == "chance" or (is_share and _A_CHANCE.search(mention.block.words))
         for claim in self.claims:
-            if said.kind == "chance":
-                for reading, signs in chances(mention, said, claim, self.known):
-                    if reading.agrees or not exact:
-                        yield Candidate(reading, [*signs, *self._naming(claim), *_agreement(reading)])
-            # Words for the kind can be misread, but an estimate and its interval do not agree by chance.
+            for reading, signs in chances(mention, said, claim, self.known) if is_chance else ():
+                if reading.agrees or not exact:
+                    signs += ["another kind, chance"] * (said.kind != "chance")
+                    yield Candidate(reading, [*signs, *self._naming(claim), *_agreement(reading)])
+            # Words for the kind can be misread, so one of another kind counts too if it is near.
             fits = claim.kind in self.fits
-            if (self.per_cent and not self._takes_per_cent(claim)) or not (
-                fits or (mention.ends and mention.figures[1:] and not exact)
+            if (self.per_cent and not self._takes_per_cent(claim)) or (
+                not fits and (exact or (said.kind == "foreign" and not mention.ends))
             ):
                 continue
             named = fits and not exact and claim.strength(self.own) == NAMED
-            if named or is_in_reach(mention, said, claim, closely=exact or not fits):
-                yield from self._of(mention, claim, exact=exact or not fits)
+            if named or is_in_reach(mention, said, claim, *(AGREEING if exact else STALE if fits else NEAR)):
+                found = self._of(mention, claim, exact=exact)
+                yield from (one for one in found if fits or one.reading.agreeing or one.reading.shift < 0.35)
+            if mention.centre and not (mention.ends or exact) and fits and _AN_END.search(self.text):
+                for end in ("lower", "upper"):
+                    alone = mention._replace(centre=None, ends=(mention.centre,), interval_words=end)
+                    for one in self._of(alone, claim, exact=False):
+                        yield Candidate(one.reading, [*one.signs, "as an end"])
         if mention.centre and not exact:
             for claim in between_levels(mention, [one for one in self.claims if one.kind in self.fits]):
                 yield from self._of(mention._replace(ends=(), sd=None), claim, exact=False)
 
     def _takes_per_cent(self, claim: Claim) -> bool:
-        if claim.kind in (*RATIOS, "pooled") and self.said.directed:
+        if claim.kind in RATIOS or (claim.kind == "pooled" and self.said.directed):
             return True
         centre = claim.estimate.centre
         share = claim.kind in ("level", "difference") and (self.known.of_shares or self._are_levels_shares)
@@ -201,10 +232,13 @@ class _Words:
 
     def _kind(self, claim: Claim) -> Iterator[str]:
         said, kind = self.said, claim.kind
-        if kind not in self.fits:
-            yield "another kind"
-            return
         yield f"'{said.kind}' for {kind}"
+        if kind not in self.fits:
+            yield from ("another kind", f"another kind, said '{said.kind}'")
+        elif self.claims is self.known.claims and self._fitting == {claim.subject}:
+            yield "only one of its kind"
+        yield from ["per cent for ratio, undirected"] * (kind in RATIOS and self.per_cent and not said.directed)
+        yield from [f"opposite, outcome named {bool(self.own & self.known.outcome)}"] * claim.opposite
         lower, reference = self.text.lower(), sides(self.text)[1]
         if kind in RATIOS and said.kind not in RATIOS:
             sort = "time ratio" if claim.estimate.kind == "time ratio" else kind
@@ -226,6 +260,10 @@ class _Words:
         if claim.adjusted or claim.needs:
             yield "adjusted, said" if self.mention.level or is_modelled(self.mention) else "adjusted, unsaid"
         yield from ["implied"] * claim.implied
+
+    @cached_property
+    def _fitting(self) -> set[str]:
+        return {one.subject for one in self.claims if one.kind in self.fits}
 
     @cached_property
     def _measures(self) -> list[str]:

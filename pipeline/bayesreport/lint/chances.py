@@ -82,7 +82,7 @@ def _is_of_an_event(text: str, known: Claims) -> bool:
 def _forms(claim: Claim, tail: Tail) -> set[float]:
     """A ratio's threshold of 0.8 is also a reduction of 20%."""
     threshold = tail.threshold.value
-    forms = {threshold, abs(threshold), *[threshold / 100] * is_in_points(tail.threshold)}
+    forms = {threshold, abs(threshold), threshold * 1000, *[threshold / 100] * is_in_points(tail.threshold)}
     if tail.threshold.scale == "proportion difference":
         forms.add(abs(threshold) * 100)
     if claim.estimate.no_effect == 1:

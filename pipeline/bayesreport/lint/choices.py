@@ -4,22 +4,24 @@ import math
 import re
 from collections.abc import Iterator
 
-from bayesreport.lint.candidates import WELL_NAMED, Candidate, candidates, is_modelled
-from bayesreport.lint.claims import Claims
+from bayesreport.lint.candidates import WELL_NAMED, Candidate, candidates, is_modelled, without
+from bayesreport.lint.claims import PARTS, Claims
 from bayesreport.lint.copies import Copies
 from bayesreport.lint.cues import Cues, Said, cues
-from bayesreport.lint.derived import is_worked_out
+from bayesreport.lint.derived import worked_out
 from bayesreport.lint.document import Block, Document, Span
 from bayesreport.lint.matching import WORD, Choice
 from bayesreport.lint.mentions import Mention, mentions
 from bayesreport.lint.names import stems
-from bayesreport.lint.readings import Pair, Reading, is_complement
-from bayesreport.lint.scope import has_unknown_subject, is_aside, is_of_a_subset, is_of_something_else
+from bayesreport.lint.readings import Pair, Reading
+from bayesreport.lint.scope import has_unknown_subject, is_aside, is_of_something_else, subset_sign
 from bayesreport.lint.sides import own_words
 
 _FURTHER = re.compile(r"\b(?:also|as well|likewise|similarly)\b")
 # A table's row that has lost its columns, as in a PDF. The words before a number are not its own.
 _RUN_TOGETHER = re.compile(r"\d[%†]? [-$€£]?\d[\d.]*(?:,\d{3})*[%†]? [-$€£]?\d")
+# Any other sign that a number is something else can be outweighed.
+_CONCLUSIVE = {"not all rows, among", "not all rows, alone", "worked out in 3"}
 _CREDIBLE = re.compile(r"credible|cri\b|hdi|hpd|predict")
 
 
@@ -63,29 +65,26 @@ def _choice(
     copied = copies.whole(mention)
     if not found:
         return Choice(mention, said, [], [], copied)
-    in_part = any("called part" in one.signs for one in found)
-    run_together = bool(_RUN_TOGETHER.search(mention.block.words))
-    aside = run_together or is_aside(mention, previous, heading, known, in_part=in_part)
+    elsewhere = list(_elsewhere(mention, said, found, known))
     signs = [
         "none",
         *_form(mention, said, found),
         *_words(mention, known),
         *_copying(mention, copied, copies),
+        *elsewhere,
     ]
+    run_together = bool(_RUN_TOGETHER.search(mention.block.words))
     # An estimate and its interval that are exactly some lesser result's are that result, whatever it is called.
     lesser = mention.ends[1:] and copied and not any(_holds(one.reading, copied[-1]) for one in found)
-    if aside or unknown_step or lesser:
-        found = [one for one in found if one.reading.agrees]
-    elif _is_accounted_for(mention, said, found, known, in_part=in_part):
+    aside = {
+        id(part): run_together
+        or is_aside(without(part, mention) if part else mention, previous, heading, known, part=part)
+        for part in {id(one.part): one.part for one in found}.values()
+    }
+    if not _CONCLUSIVE.isdisjoint(elsewhere):
         found = [one for one in found if one.reading.agrees or one.reading.mostly_agrees]
-    elif is_of_something_else(mention, known):
-        # The outcome may go by another name, but a further outcome comes with its own interval, row or "also".
-        if mention.ends or mention.block.kind == "cell" or _FURTHER.search(mention.block.words):
-            found = [one for one in found if one.reading.agreeing]
-        signs += ["something else"]
-    else:
-        signs += ["unknown subject"] * has_unknown_subject(mention, known)
-    return Choice(mention, said, found, signs, copied, aside)
+    found = [one for one in found if one.reading.agrees or not (aside[id(one.part)] or unknown_step or lesser)]
+    return Choice(mention, said, found, signs, copied, all(aside.values()))
 
 
 def _holds(reading: Reading, copy: Pair) -> bool:
@@ -93,19 +92,22 @@ def _holds(reading: Reading, copy: Pair) -> bool:
     return any(math.isclose(abs(pair.quantity.value), abs(copy.quantity.value)) for pair in reading.pairs)
 
 
-def _is_accounted_for(
-    mention: Mention, said: Cues, found: list[Candidate], known: Claims, *, in_part: bool
-) -> bool:
-    """Whether it is for only some of the rows, or is something that an author could work out from the result."""
-    moved = [one.reading for one in found if not one.reading.agrees]
-    if in_part or not moved:
-        return False
-    kinds = {one.claim.kind for one in moved}
-    return (
-        is_of_a_subset(mention, [one.claim for one in moved], known)
-        or (any(map(is_complement, moved)) and known.outcome.isdisjoint(stems(own_words(mention))))
-        or is_worked_out(mention, said, [claim for claim in known.claims if claim.kind in kinds], known)
-    )
+def _elsewhere(mention: Mention, said: Cues, found: list[Candidate], known: Claims) -> Iterator[str]:
+    """Signs that it is for only some of the rows or for another outcome, or was worked out from the result."""
+    moved = [one.reading.claim for one in found if not one.reading.agrees]
+    if moved and not any(one.part and one.part.kind in PARTS for one in found):
+        if subset := subset_sign(mention, moved, known):
+            yield from ("not all rows", f"not all rows, {subset}")
+        kinds = {claim.kind for claim in moved}
+        alike = [claim for claim in known.claims if claim.kind in kinds and not claim.opposite]
+        if how := worked_out(mention, said, alike, known):
+            yield from (f"worked out as {how}", f"worked out in {min(mention.figures[0].number.significant, 3)}")
+    if is_of_something_else(mention, known):
+        # The outcome may go by another name, but a further outcome comes with its own interval, row or "also".
+        further = mention.ends or mention.block.kind == "cell" or _FURTHER.search(mention.block.words)
+        yield from ("something else", *["something else, further"] * bool(further))
+    elif has_unknown_subject(mention, known):
+        yield "unknown subject"
 
 
 def _copying(mention: Mention, copied: tuple[Pair, ...], copies: Copies) -> Iterator[str]:
@@ -137,11 +139,18 @@ def _form(mention: Mention, said: Cues, found: list[Candidate]) -> Iterator[str]
         yield f"with sd, like an estimate's {any(one.widening < 1.3 and one.far <= 1 for one in estimates)}"
     else:
         yield f"alone, said '{said.kind}'"
-        yield from ["one digit"] * (mention.figures[0].number.significant < 2)
-        yield from ["whole number"] * (mention.figures[0].number.place >= 0)
+        number = mention.figures[0].number
+        yield from ["round" if number.text.rstrip(" %").endswith("0") else "one digit"] * (number.significant < 2)
+        yield from ["whole number"] * (number.place >= 0)
     yield from ["modelled", f"modelled, interval {bool(mention.ends)}"] * is_modelled(mention)
     yield from ["unlinked"] * (not mention.linked)
     yield from ["directed"] * said.directed
+
+
+def _family(candidate: Candidate) -> tuple[object, ...]:
+    """What the estimates at the levels of one variable share."""
+    claim, part = candidate.reading.claim, candidate.part
+    return claim.kind, claim.opposite, part and part.kind, *(name.variable for name in claim.names)
 
 
 def _among(choice: Choice, others: list[Choice]) -> Choice:
@@ -154,15 +163,23 @@ def _among(choice: Choice, others: list[Choice]) -> Choice:
     ]
     kinds, taken = {one.claim.kind for one in right}, [one.pairs[0].quantity.value for one in right]
 
+    siblings = {
+        _family(one)
+        for other in others
+        for one in other.candidates
+        if one.reading.agrees and one.reading.digits >= 2 and "another kind" not in one.signs
+    }
+
     def beside(one: Candidate) -> list[str]:
         if any(math.isclose(one.reading.pairs[0].quantity.value, value) for value in taken):
             return ["given already"] * (not one.reading.agrees)
-        return ["beside its like"] * (one.reading.claim.kind in kinds)
+        like = ["beside its like"] * (one.reading.claim.kind in kinds)
+        return like + ["beside its sibling"] * (_family(one) in siblings)
 
     # Where every other number is one of the result's, this one is likely to be some lesser one of them.
     quoting = bool(others) and all("copied roughly" in one.signs or one.copied for one in (choice, *others))
     described = not right and any("observed" in other.signs for other in others)
     return choice._replace(
-        candidates=[Candidate(one.reading, [*one.signs, *beside(one)]) for one in choice.candidates],
+        candidates=[one._replace(signs=[*one.signs, *beside(one)]) for one in choice.candidates],
         signs=[*choice.signs, *["beside the data"] * described, *["beside other copies"] * quoting],
     )

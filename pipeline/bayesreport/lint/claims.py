@@ -40,6 +40,7 @@ KINDS: dict[EstimateKind, Kind] = {
     "spread": "sd",
     "correlation": "correlation",
 }
+PARTS = ("subgroup", "interaction", "half", "repair", "variation")
 PREDICTED = called("predict", "prediction", "predictive", "expect", "forecast", "next", "future", hints="new")
 
 
@@ -50,6 +51,7 @@ class Claim(NamedTuple):
     `settings` are the numbers that set a scenario. A `logged` pooled estimate is the logarithm of a ratio.
     A level that is `adjusted` has a counterpart in the raw data, which a manuscript may quote in the same words.
     A sentence that quotes it should match what it `needs`. An `implied` one is worked out from the others.
+    An `opposite` one is the share in which the event does not happen.
     """
 
     estimate: Estimate
@@ -62,6 +64,7 @@ class Claim(NamedTuple):
     adjusted: bool = False
     needs: re.Pattern[str] | None = None
     implied: bool = False
+    opposite: bool = False
 
     @property
     def words(self) -> Stems:
@@ -84,11 +87,22 @@ class Part(NamedTuple):
     """A subgroup, a repair, a variation or one half of a model, with its own answers to the same questions.
 
     `called` finds it in a lower-case text. If the pattern has a group, the rest of its match is only context.
+    A subgroup's `level` only suggests it, wherever it stands. Each sort of lesser number is a part too.
     """
 
-    kind: Literal["subgroup", "interaction", "half", "repair", "variation"]
+    kind: (
+        Literal["subgroup", "interaction", "half", "repair", "variation"]
+        | Literal["mean", "count", "Kaplan-Meier", "best", "loss", "step"]
+    )
     called: re.Pattern[str]
     claims: list[Claim]
+    level: Stems = frozenset()
+
+    def without(self, words: str) -> str:
+        """The words, less those that call it."""
+        found = self.called.search(words.lower())
+        start, end = found.span(found.lastindex or 0) if found else (0, 0)
+        return words[:start] + words[end:]
 
 
 class Claims(NamedTuple):
@@ -97,6 +111,7 @@ class Claims(NamedTuple):
     `asked` are the words of the question and the title. `units` are the sizes in the columns' own units, such as
     the 1000 of "1000 lb". A model `of_shares` has levels and differences that may be given in per cent.
     `studies` are the names of a meta-analysis's rows. `names` are those of every variable and level.
+    `words` are those of the outcome and the predictors, with their levels.
     `changes` holds the words for what each repair changed. `observed` is the raw outcome at each level of a factor.
     """
 
@@ -110,3 +125,5 @@ class Claims(NamedTuple):
     names: tuple[Name, ...] = ()
     changes: tuple[Stems, ...] = ()
     observed: tuple[tuple[Stems, float], ...] = ()
+    lesser: tuple[Part, ...] = ()
+    words: Stems = frozenset()

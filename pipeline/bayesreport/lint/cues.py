@@ -38,11 +38,11 @@ _KINDS: dict[Said, str] = {
     r"|(?<!credible )range(?=[ ,:]+$)|r-?hat|ess\w{0,5}|effective sample|mcse|monte carlo (?:\w+ )?error"
     r"|bayes factor|bf\w*|nnt"
     r"|number needed|auc|icc|intraclass|elpd|waic|looic|(?:typical|prediction"
-    r"|square) error|expected (?:loss|shortfall)|regret|power|kappa|rope",
+    r"|square) error|power|kappa|rope",
     "": r"(?:pooled|overall|summary|combined|average) (?:effect|estimate|mean)",
 }
 _KIND = re.compile("|".join(rf"(?<!\w)({pattern})(?![\w^])" for pattern in _KINDS.values()), re.I)
-_PHRASE_END = re.compile(r"[,;:(]|\b(?:is|was|were|are|and|with|gave|had)\b")
+_PHRASE_END = re.compile(r"^ $|[,;:(]|\b(?:is|was|were|are|and|with|gave|had)\b")
 _DOWN = (
     r"lower\w*|less|fewer|reduc\w+|decreas\w+|declin\w+|f[ae]ll\w*|drop\w*|cuts?|los[set]\w*|smaller|shorter|slower"
     r"|lighter|below|sav\w+|costs?|penalty|shorten\w*|deficit|efficacy|trail\w*|behind"
@@ -61,7 +61,7 @@ _SIZE = re.compile(
     r"|premium|advantage|penalty|excess)\b"
 )
 _POINTS = re.compile(r"percentage[- ]points?|\bpp\b|absolute|risk difference")
-_CHANCE = re.compile(r"(?:probabilit\w++(?![- ]ratio)|chance|\bpr? ?(?=[(\[])|\bpd\b)")
+_CHANCE = re.compile(r"(?:probabilit\w++(?![- ]ratio)|chance|\bpr? ?(?=[(\[])|\bpr(?= ?=)|\bpd\b)")
 _STEP = re.compile(
     r"\b(?:per|each|every|an?)(?: (?:extra|additional|further|(?:increase"
     r"|rise) of))? [$€£]?(?P<size>\d[\d,.]*%?|ten|five|two|decade)"
@@ -135,9 +135,9 @@ def _undirected(words: str, outcome: Stems) -> str:
 
 def _kind(mention: Mention, directed: bool, inherited: Said) -> Said:
     before, after = mention.before.lower(), mention.after.lower()
-    # In "the sd of the log odds ratio", the first name of the last phrase governs.
+    # In "the sd of the log odds ratio", the first name of the last phrase governs; in "the slope sd", the last.
     named = list(_KIND.finditer(mention.before))
-    while named[1:] and not _PHRASE_END.search(before, named[-2].end(), named[-1].start()):
+    while named[1:] and not _PHRASE_END.search(before[named[-2].end() : named[-1].start()]):
         named.pop()
     kind = list(_KINDS)[(named[-1].lastindex or 1) - 1] if named else ""
     if mention.sd and not mention.centre:

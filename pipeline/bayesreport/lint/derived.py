@@ -14,7 +14,7 @@ from bayesreport.lint.claims import Claim, Claims
 from bayesreport.lint.cues import Cues
 from bayesreport.lint.mentions import Mention, figures_in
 from bayesreport.lint.names import NAMED, stems
-from bayesreport.lint.readings import RATIOS, Pair, Reading, readings
+from bayesreport.lint.readings import RATIOS, Reading, readings
 from bayesreport.lint.sides import factor_of, own_words, says, sides, unheld
 
 SPELT = {
@@ -49,10 +49,10 @@ def between_levels(mention: Mention, claims: list[Claim]) -> list[Claim]:
     return list(_contrasts(named, named))
 
 
-def is_worked_out(mention: Mention, said: Cues, claims: list[Claim], known: Claims) -> bool:
-    """Whether it follows from the `claims`, from the data's description or from its own sentence."""
+def worked_out(mention: Mention, said: Cues, claims: list[Claim], known: Claims) -> str:
+    """How it follows from the `claims`, from the data's description or from its own sentence, if it does."""
     if not mention.centre:
-        return False
+        return ""
     words = stems(unheld(f"{mention.earlier} {mention.before} {mention.after}"))
     named = [claim for claim in claims if claim.strength(words)]
     reference = sides(f"{mention.earlier} {own_words(mention)}")[1]
@@ -66,17 +66,17 @@ def is_worked_out(mention: Mention, said: Cues, claims: list[Claim], known: Clai
         *(_joined(a, b, 1) for a, b in combinations(terms, 2) if a.kind == b.kind != "level"),
     ]
     alone, stepped = mention._replace(ends=(), sd=None), said._replace(step=said.step or 1)
-    return (
-        any(_fits(one) for claim in joined for one in readings(alone, stepped, claim, (1, -1)))
-        or any(_is_for_another_step(mention, said, claim) for claim in named)
-        or (not mention.ends and _is_arithmetic(mention, said, known))
-    )
+    if any(_is_for_another_step(mention, said, claim) for claim in named):
+        return "another step"
+    if not mention.ends and _is_arithmetic(mention, said, known):
+        return "arithmetic"
+    return "two joined" * any(_fits(one) for claim in joined for one in readings(alone, stepped, claim, (1, -1)))
 
 
 def _fits(reading: Reading) -> bool:
     pair = reading.pairs[0]
     close = math.isclose(pair.figure.number.value, pair.quantity.value, rel_tol=0.03)
-    return (reading.agrees and _is_about(pair)) or (close and reading.distance <= _SLACK)
+    return reading.agrees or (close and reading.distance <= _SLACK)
 
 
 def _is_for_another_step(mention: Mention, said: Cues, claim: Claim) -> bool:
@@ -89,17 +89,10 @@ def _is_for_another_step(mention: Mention, said: Cues, claim: Claim) -> bool:
     if per and (mention.ends or not any(one.far <= 1 for one in readings(mention, said, claim, (1,)))):
         steps |= {(said.step or 1) * size**power for size in _CONVERSIONS for power in (1, -1)}
     return any(
-        one.agrees and _is_about(one.pairs[0])
+        one.agrees
         for step in steps
         if 0 < step <= 1e4
         for one in readings(mention, said._replace(step=step), claim, (1, -1))
-    )
-
-
-def _is_about(pair: Pair) -> bool:
-    """Under a high power, Monte Carlo error grows until anything agrees."""
-    return (pair.quantity.mcse or 0) <= 0.1 * abs(pair.quantity.value) + 10.0 ** min(
-        pair.figure.number.place, 300
     )
 
 

@@ -2,8 +2,9 @@
 
 import re
 
-from bayesreport.lint.answers import main_claims
+from bayesreport.lint.answers import main_claims, opposites
 from bayesreport.lint.claims import Claims
+from bayesreport.lint.lesser import lesser
 from bayesreport.lint.names import STOCK, Stems, stems
 from bayesreport.lint.parts import parts
 from bayesreport.lint.terms import Terms
@@ -39,7 +40,12 @@ def claims(result: Result) -> Claims:
     studies, others = tuple(filter(None, named)), tuple(parts(terms, found))
     names = tuple(dict.fromkeys(name for claim in main for name in claim.names if name.variable))
     changes, observed = _changes(terms, asked), _observed(result)
-    return Claims(main, outcome, asked, units, of_shares, studies, others, names, changes, observed)
+    main += opposites(main) if of_shares else ()
+    minor = tuple(part for part in lesser(terms) if part.claims)
+    words = outcome.union(*(name.level.union(*name.outright) for name in names)) - STOCK - stems("prior")
+    return Claims(
+        main, outcome, asked, units, of_shares, studies, others, names, changes, observed, minor, words
+    )
 
 
 def _observed(result: Result) -> tuple[tuple[Stems, float], ...]:

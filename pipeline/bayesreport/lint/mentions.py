@@ -11,8 +11,10 @@ from bayesreport.lint.numbers import Number, numbers_in
 _INTERVAL = r"(?:intervals?|cris?|cis?|cr\.? ?i|bci|hdis?|hpdi?s?|eti|uis?|pis?|pri|limits|bounds|credible)"
 _LEVEL = re.compile(rf"[ -]?(?:[a-z-]+ ){{0,3}}[(\[]?(?:{_INTERVAL}\b|band|quantile|percentile|level)")
 _LEVEL_AS_CHANCE = re.compile(
-    r" (?:(?:posterior )?(?:probability|chance|certain|sure)|of the posterior)[^;]*\b(?:between|from)\b"
+    r" (?:(?:posterior )?(?:probability|chance|certain|sure|credibility)|of the posterior)"
+    r"(?:[^;]*\b(?:between|from)\b|\w*\.?$)"
 )
+_BETWEEN = re.compile(r"\b(?:between|from)\b.*\d.* (?:and|to) \D?\d")
 _PER_CENT = re.compile(r"(?<=\d)[ -]per ?cent\b")
 _OPENS_INTERVAL = re.compile(rf"(?:\b{_INTERVAL}(?![a-z])[^;.]{{0,70}}|[(\[] ?[$€£]?|\bbetween [$€£]?)$")
 _TO = re.compile(
@@ -23,7 +25,7 @@ _NO_RESULT = re.compile(
     r"|(?:beta(?=\()|gamma|normal|cauchy|uniform|exponential|student.t|\bn) ?\((?:[-\d.]+, ?){0,2}$"
 )
 _THRESHOLD = re.compile(
-    r"(?:above|below|over|under|exceed\w*|than|least|most|reach\w*|beyond|passes"
+    r"(?:above|below|over|under|exceed\w*|than|least|most|reach(?!ed)\w*|beyond|passes"
     r"|threshold of|target of|[<>≤≥]=?) ?[$€£]?$"
 )
 _OR_MORE = re.compile(r" (?:\w+ )?or (?:more|fewer|less|above|below|higher|lower|greater)")
@@ -43,7 +45,7 @@ _WORDED_END = re.compile(r"interval[^;(]{0,25} from (?:[^;(]{1,30} to )?(?:about
 _OPENS_A_STEP = re.compile(r"(?:^|\bfor |, |(?:ratio|\b[or]r|effect) (?:\w+ ){1,2})an? $")
 _A_STEP_OPENS = re.compile(r"an? (?:(?:rise|increase) of )?[$€£]?")
 _SHOWS_A_RESULT = re.compile(
-    r" ?(?:[^\W\d]+ ){0,2}(?:per [\d,]+ \w+ )?[(\[]"
+    r" ?(?:[^\W\d]+ ){0,2}(?:per [\d,]+ \w+ )?[(\[]| \S+ per "
     r"|(?:[ -][^\s\d,;(]+){0,3} (?:more|fewer|less|times|fold|chance|sure|reduction|\w\wcrease"
     r"|(?:high|low|great|larg|small|long|short|heavi|light|fast|slow)er)\b"
 )
@@ -180,7 +182,7 @@ def _in_sentence(block: Block) -> list[Mention]:
 
 
 def _is_level(words: str, number: Number) -> bool:
-    named = _LEVEL.match(words, number.end) or _LEVEL_AS_CHANCE.match(words, number.end)
+    named = _LEVEL.match(words, number.end) or (_LEVEL_AS_CHANCE.match(words, number.end) and _BETWEEN.search(words))
     return bool(number.is_percentage and 0.5 <= number.value < 1 and number.place >= -3 and named)
 
 
@@ -197,10 +199,14 @@ def _grouped(block: Block, numbers: list[Number]) -> Iterator[Mention]:
         # As in "(OR 1.4, 0.7–2.5)", a cell that holds only the two ends, or a table's row that has lost its columns.
         unworded = at > 1 and not any(map(str.isalpha, before))
         bare = (block.kind == "cell" and not before) or (link and unworded and _RANGE.fullmatch(link[0]))
-        if link and (bare or _OPENS_INTERVAL.search(before)):
+        # In "(5.6; 3.4 to 7.8)", the first is the centre.
+        leads = link and link[0].endswith(("; ", ", ")) and _RANGE.match(words, following[0].end)
+        if link and not leads and (bare or _OPENS_INTERVAL.search(before)):
             ends = (_figure(block, number), _figure(block, following[0]))
             # In "6.3 points lower (9.7% against 16.0%; interval for the difference ...)", it is the first number's.
             centre = _centre_of(waiting[:1] if "the difference" in before else waiting, number, following[0])
+            if centre is not None and before.endswith("between ") and not _holds(ends, waiting[centre].centre):
+                centre = None
             if _is_a_range(block, before, None if centre is None else waiting[centre].centre, ends):
                 at += 1
                 continue
@@ -233,11 +239,14 @@ def _is_a_range(block: Block, before: str, centre: Figure | None, ends: tuple[Fi
         _OF_THE_DATA.search(opening[-70:]) and not _UNCERTAIN.search(opening[-70:])
     ):
         return True
-    if not centre:
-        return block.kind != "cell" and not _UNCERTAIN.search(opening)
+    return not (_holds(ends, centre) if centre else block.kind == "cell" or _UNCERTAIN.search(block.words))
+
+
+def _holds(ends: tuple[Figure, Figure], centre: Figure | None) -> bool:
+    """In either sign."""
     low, high = sorted(abs(end.number.value) * 100**end.number.is_percentage for end in ends)
-    size = abs(centre.number.value) * 100**centre.number.is_percentage
-    return not (low <= size or ends[0].number.value * ends[1].number.value < 0) or size > high
+    size = abs(centre.number.value) * 100**centre.number.is_percentage if centre else 0
+    return (low <= size or ends[0].number.value * ends[1].number.value < 0) and size <= high
 
 
 def _centre_of(waiting: list[Mention], low: Number, high: Number) -> int | None:

@@ -62,7 +62,8 @@ class Name(NamedTuple):
         akin = any(
             one[:4] == stem[:4] for stem in self.level - STOCK if len(stem) > 4 for one in said - STOCK
         )
-        return HINTED if found or akin or any(is_among(stem, said) for stem in self.hints) else UNNAMED
+        hinted = found or akin or any(is_among(stem, said) for stem in self.hints)
+        return HINTED if hinted or _is_spelt_out(self.variable.lower(), said) else UNNAMED
 
 
 def called(*words: str, hints: str = "") -> Name:
@@ -76,6 +77,22 @@ def is_among(stem: str, said: Stems) -> bool:
         return stem in said
     rests = [stem, *(stem[at:] for at in range(4, len(stem) - 1) if stem[:at] in said)]
     return any(one.startswith(rest) for one in said for rest in rests)
+
+
+def _is_spelt_out(column: str, said: Stems) -> bool:
+    """Whether a column's name is cut from one word or two: bdrms, sqrft, faminc. A stray letter may lead, as in npreg."""
+    letters = re.sub(r"s?\d*$|_", "", column)
+
+    def is_cut(piece: str) -> bool:
+        return any(word[0] == piece[0] and re.match(".*?".join(map(re.escape, piece)), word) for word in said)
+
+    return len(letters) > 3 and (
+        is_cut(letters)
+        or any(
+            is_cut(letters[at:]) and (is_cut(letters[:at]) or (at == 1 and len(letters) > 4))
+            for at in range(1, len(letters) - 1)
+        )
+    )
 
 
 def name_of(variable: Variable, shared: Stems = frozenset()) -> Name:

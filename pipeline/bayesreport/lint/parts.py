@@ -11,12 +11,13 @@ from bayesreport.lint.names import subgroup_called
 from bayesreport.lint.terms import Terms, value_of
 from bayesreport.result.effects import Effect, Split
 from bayesreport.result.repairs import Move
-from bayesreport.result.sensitivity import Position
+from bayesreport.result.sensitivity import Position, Variation
 
 _REPAIRED = re.compile(
     r"\brepaired (?:model|fit|analysis|estimate|answer)|model (?:is|was) repaired|repairing the model"
 )
 _UNCALLED = re.compile(r"(?!)")
+_PRIORS = {"sceptical": r"\bs[ck]eptic\w*", "wider": r"wider(?= prior)", "narrower": r"narrower(?= prior)"}
 _INTERACTION = re.compile(
     r"interaction|(?:difference (?:in|of|between)|ratio of)(?= (?:\w+ ){0,2}(?:differences|ratios))"
     r"|\b(?:effect|benefit|gain|difference|gap)\b.*"
@@ -41,7 +42,8 @@ def parts(terms: Terms, main: list[Claim]) -> Iterator[Part]:
         for split in effect.splits:
             for group in split.subgroups:
                 words = subgroup_called(group.setting.variable, str(value_of(group.setting.value)))
-                yield Part("subgroup", words, list(averaged(terms, effect, group.levels, group.pairs)))
+                own = list(averaged(terms, effect, group.levels, group.pairs))
+                yield Part("subgroup", words, own, terms.setting(group.setting).level - {"no"})
             products = [claim for claim in main if claim.estimate.parameter and len(claim.names) > 1]
             yield Part("interaction", _INTERACTION, [*_interactions(terms, effect, split), *products])
     yield from _formulas(terms)
@@ -54,7 +56,16 @@ def parts(terms: Terms, main: list[Claim]) -> Iterator[Part]:
         yield from (Part("repair", _UNCALLED, _moved(main, column.moves)) for column in repairs.unused)
     for variation in terms.result.sensitivity.variations:
         positions = {position.name: position for position in variation.positions}
-        yield Part("variation", _UNCALLED, _placed(main, positions))
+        yield Part("variation", _variation_called(variation), _placed(main, positions))
+
+
+def _variation_called(variation: Variation) -> re.Pattern[str]:
+    """An author's goes by its name. "A flat prior" or "a robust model" may be one that the result never tried."""
+    if variation.kind == "author":
+        name = re.escape(variation.name.lower().removesuffix(" prior")).replace("scep", "s[ck]ep")
+        return re.compile(rf"\b{name}(?= (?:prior|analysis|variation))")
+    words = [_PRIORS[kind] for kind in (variation.kind, *variation.also) if kind in _PRIORS]
+    return re.compile("|".join(words)) if words else _UNCALLED
 
 
 def _interactions(terms: Terms, effect: Effect, split: Split) -> Iterator[Claim]:

@@ -23,6 +23,8 @@ _FARTHEST_SDS = 3
 _FARTHEST_SHARE = 0.35
 # A mean and a median, or a highest-density end and a central one, may lie this many sds apart.
 _OTHER_SUMMARY = 0.4
+# How far to look, in sds and as a share: for a number that may agree, that is plainly near, or that may be stale.
+AGREEING, NEAR, STALE = (_OTHER_SUMMARY, 0.0), (0.0, _FARTHEST_SHARE), (_FARTHEST_SDS, 0.5)
 _SIZES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
 _PREDICTIVE = re.compile(r"predicti\w+ (?:int|lim|ran)|% pr?i\b")
 
@@ -147,22 +149,12 @@ def is_as_printed(number: Number, quantity: Quantity, other_end: Quantity | None
     return shown is not None and math.isclose(shown[0], number.value)
 
 
-def is_complement(reading: Reading) -> bool:
-    """Whether the numbers are those of the opposite event, as opposition is to support."""
-    if reading.claim.kind != "level" or not all(0 < pair.quantity.value < 1 for pair in reading.pairs):
-        return False
-    opposite = View(-1, origin=1)
-    return all(
-        agrees(pair.figure.number, opposite(pair.other_end or pair.quantity)) for pair in reading.pairs
-    )
-
-
 def is_in_points(quantity: Quantity) -> bool:
     return quantity.unit.startswith(("%", "percent", "per cent"))
 
 
-def is_in_reach(mention: Mention, said: Cues, claim: Claim, *, closely: bool) -> bool:
-    """A quick test of whether any reading is worth making: one that may be stale or, if `closely`, may agree."""
+def is_in_reach(mention: Mention, said: Cues, claim: Claim, sds: float, share: float) -> bool:
+    """A quick test of whether any reading is within so many sds of the estimate, or within a share of its size."""
     if not (mention.centre or mention.ends):
         return True
     mention, estimate = _in_one_unit(mention), claim.estimate
@@ -175,7 +167,7 @@ def is_in_reach(mention: Mention, said: Cues, claim: Claim, *, closely: bool) ->
             low, centre, high = (turned.value(one.value) for one in (main.low, estimate.centre, main.high))
             sd = abs(high - low) / 4
             for right in (centre,) if mention.centre else (low, high):
-                reach = _OTHER_SUMMARY * sd if closely else max(_FARTHEST_SDS * sd, 0.5 * abs(right))
+                reach = max(sds * sd, share * abs(right))
                 if abs(abs(number.value) - abs(right)) <= reach + rounding:
                     return True
     return False
@@ -240,11 +232,16 @@ def _views(mention: Mention, said: Cues, claim: Claim) -> Iterator[View]:
         claim.kind not in ("sd", "correlation", "i squared", "other", "pooled") and not claim.is_prediction
     )
     steps = {said.step / claim.step} if said.step and stepped else {1, 1 / claim.step}
+    if said.step and said.step >= 1000 and stepped:
+        # The column may be in thousands.
+        steps.add(said.step / claim.step / 1000)
     if claim.kind == "level":
         steps = {1, *steps} if "per" in unit or said.step in (100, 1e3, 1e4, 1e5) else {1}
     for step in steps:
         if claim.kind in RATIOS:
             yield View(power=step, origin=float(per_cent))
+            # As in "45% of the first year's level".
+            yield from [View(power=step)] * (per_cent and mention.after.startswith((" of ", " as ")))
             continue
         if claim.kind == "pooled":
             # Studies that report a ratio are pooled on the scale of its logarithm.
@@ -259,6 +256,8 @@ def _views(mention: Mention, said: Cues, claim: Claim) -> Iterator[View]:
         yield View(step / 100 if in_points and per_cent else step)
         if (size := mention.after.strip(" ,.").partition(" ")[0].rstrip(",")) in _SIZES and size not in unit:
             yield View(step / _SIZES[size])
+        elif mention.before.endswith(tuple("$€£")) and (not unit or "thousand" in unit):
+            yield View(step * 1000)
         # A share may be given from 0 to 1, or from 0 to 100 with its sign left to a heading.
         if not per_cent and claim.kind in ("level", "difference"):
             if in_points:
@@ -289,7 +288,7 @@ def _reading(
     main = estimate.intervals[0]
     sd = abs(view.value(main.high.value) - view.value(main.low.value)) / 4 or 1e-300
     zeros = all(figure.number.place > -2 * figure.number.is_percentage for figure in mention.figures)
-    loose = (zeros and len(mention.figures) > 1) or any(
+    loose = (zeros and (len(mention.figures) > 1 or abs(view.factor) >= 1000)) or any(
         word in words for word in ("about", "rough", "around", "approx")
     )
     pairs = []
@@ -311,7 +310,8 @@ def _reading(
         pairs.append(Pair(mention.ends[0], own, other, loose=loose))
     if mention.sd and estimate.sd and view.power == 1 and not view.exponent:
         pairs.append(Pair(mention.sd, View(abs(view.factor))(estimate.sd), loose=loose))
-    if not pairs:
+    # Under a high power, Monte Carlo error grows until anything agrees.
+    if not pairs or (abs(view.power) > 1 and (pairs[0].quantity.mcse or 0) > 0.1 * abs(pairs[0].quantity.value) + 0.01):
         return None
     distance = sum(abs(pair.figure.number.value - pair.quantity.value) for pair in pairs) / len(pairs) / sd
     origin = float((claim.kind in RATIOS or view.exponent) and not view.origin)
@@ -337,8 +337,10 @@ def _centre(mention: Mention, claim: Claim, view: View) -> tuple[Quantity, float
         "median": estimate.median or estimate.centre,
         "mode": estimate.mode,
     }
-    named = next((one for one in ("mode", "median", "posterior mean") if re.search(rf"\b{one}\b", words)), "")
+    named = _summary_named(words)
     wanted = held.get(named.removeprefix("posterior "))
+    if not (named or estimate.median):
+        return estimate.centre, 0
     if not named:
         value = mention.figures[0].number.value
         return min(
@@ -348,6 +350,11 @@ def _centre(mention: Mention, claim: Claim, view: View) -> tuple[Quantity, float
         ), 0
     exact = wanted and wanted.name.endswith(named.removeprefix("posterior "))
     return wanted or estimate.centre, 0 if exact else _OTHER_SUMMARY
+
+
+@lru_cache(maxsize=16)
+def _summary_named(words: str) -> str:
+    return next((one for one in ("mode", "median", "posterior mean") if re.search(rf"\b{one}\b", words)), "")
 
 
 def _miss(value: float, quantity: Quantity, mention: Mention) -> bool:

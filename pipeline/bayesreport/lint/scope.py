@@ -6,7 +6,7 @@ of the same kinds and sizes as stale ones, so only the words can tell them apart
 
 import re
 
-from bayesreport.lint.claims import Claim, Claims
+from bayesreport.lint.claims import PARTS, Claim, Claims, Part
 from bayesreport.lint.mentions import Mention
 from bayesreport.lint.names import NAMED, STOCK, UNNAMED, is_among, stems
 from bayesreport.lint.reading import Concept, is_said
@@ -15,7 +15,7 @@ from bayesreport.lint.wording import POSTERIOR
 
 # These name an analysis that may run on for a paragraph, a table or a section.
 _A_FURTHER_ANALYSIS = re.compile(
-    r"sensitiv|refit|subgroup|secondary|per[- ]protocol|as[- ]treated|complete[- ]case|post[- ]hoc"
+    r"sensitiv(?!ity (?:to|of) (?!the))|refit|subgroup|secondary|per[- ]protocol|as[- ]treated|complete[- ]case|post[- ]hoc"
     r"|explorator|\bchecks?\b"
 )
 _ANOTHER_MODEL = (
@@ -35,8 +35,8 @@ _OTHER_ROWS = (
     r"|(?:leaving|left) out|without the"
 )
 _NO_FINDING = (
-    r"the (?:data|prior)'s|averaged (?!over|across)|(?:was|were|is|are) considered"
-    r"|in the (?:raw )?data\b|assum|hypothesi[sz]ed|powered|designed to|sample size"
+    r"the (?:data|prior)'s|(?:was|were|is|are) considered"
+    r"|in the data\b|\braw\b|assum|hypothesi[sz]ed|powered|designed to|sample size"
     r"|\b(?:sample|observed|raw|empirical) (?:\w+ )?(?:mean|median|average|sd|estimate|value|rate|proportion"
     r"|differ|risk|odds)"
 )
@@ -104,14 +104,14 @@ _OF_THE_STUDY = stems(
 )
 
 
-def is_aside(mention: Mention, previous: str, heading: str, known: Claims, *, in_part: bool) -> bool:
+def is_aside(mention: Mention, previous: str, heading: str, known: Claims, *, part: Part | None) -> bool:
     """Whether its words give it to another analysis or another study.
 
-    `previous` is the sentence before in its paragraph, or before its table. A mention is `in_part` if its words call
-    one of the result's subgroups or repairs.
+    `previous` is the sentence before in its paragraph, or before its table. `part` is the one that it is being taken for.
     """
+    in_part = part and part.kind in PARTS
     whole = f"{mention.earlier} {mention.before} {mention.after}"
-    own, around = (_without_levels(words.lower(), known) for words in (whole, f"{previous} {heading}"))
+    own, around = (_without_names(words.lower(), known) for words in (whole, f"{previous} {heading}"))
     if in_part:
         # The words that would mark an analysis that the result lacks here mark one that it has.
         own, around = (_PARTS_WORDS.sub("", words) for words in (own, around))
@@ -127,10 +127,9 @@ def is_aside(mention: Mention, previous: str, heading: str, known: Claims, *, in
     ) or _is_of_another_study(mention, previous, heading, known)
 
 
-def _without_levels(text: str, known: Claims) -> str:
-    """A level called "secondary" marks no secondary analysis."""
-    levels = {name.level for claim in known.claims for name in claim.names} - {frozenset()}
-    return re.sub(r"[a-z]{4,}", lambda word: "" if stems(word[0]) in levels else word[0], text)
+def _without_names(text: str, known: Claims) -> str:
+    """A level called "secondary" marks no secondary analysis, and a column called "work experience" is no source."""
+    return re.sub(r"[A-Za-z]{4,}", lambda word: "" if stems(word[0]) & known.words else word[0], text)
 
 
 def _is_of_another_study(mention: Mention, previous: str, heading: str, known: Claims) -> bool:
@@ -155,19 +154,17 @@ def _is_of_another_study(mention: Mention, previous: str, heading: str, known: C
 
 
 def _credits_others(text: str, known: Claims) -> bool:
-    """An outcome called "work", or a level called "other", is no source."""
     text = re.sub(r"(?:\d+|[Tt]he \w+) (?:trials|studies)\b", "", text)
-    own = known.outcome.union(*(name.level for claim in known.claims for name in claim.names))
-    sources = (found for found in _NAMES_A_SOURCE.finditer(text) if own.isdisjoint(stems(found[0])))
-    return any(sources) and is_said(OTHER_STUDY, text.lower())
+    return bool(_NAMES_A_SOURCE.search(_without_names(text, known))) and is_said(OTHER_STUDY, text.lower())
 
 
-def is_of_a_subset(mention: Mention, claims: list[Claim], known: Claims) -> bool:
+def subset_sign(mention: Mention, claims: list[Claim], known: Claims) -> str:
     """As in "among women, the odds ratio for treatment", or "when income was dropped, the slope"."""
     text = own_words(mention)
     best = max(claim.strength(stems(text)) for claim in claims)
     named = [claim for claim in claims if claim.strength(stems(text)) == best]
     opening = _OPENING.match(mention.block.text) if mention.block.kind == "sentence" else None
+    opened = ""
     # "In dollar terms" and "on the log-odds scale" narrow nothing.
     if opening and not opening[1].endswith(("terms", "scale", "metric", "units")):
         said = stems(unheld(opening[1]))
@@ -176,7 +173,7 @@ def is_of_a_subset(mention: Mention, claims: list[Claim], known: Claims) -> bool
         if not any(claim.strength(said) for claim in subjects) and re.search(
             r"\b(?:alone|only)$", opening[1]
         ):
-            return True
+            return "alone"
         ours = any(
             claim.strength(said) or (claim.settings and re.search(r"\d", opening[1])) for claim in subjects
         )
@@ -184,15 +181,15 @@ def is_of_a_subset(mention: Mention, claims: list[Claim], known: Claims) -> bool
             not ours
             and set(filter(str.isalpha, said)) - _OF_THE_WHOLE - _OF_THE_STUDY - known.outcome - known.asked
         ):
-            return True
+            opened = f"opening {mention.block.words.partition(' ')[0]}"
     # Variation is always among something.
     for subset in () if all(claim.kind == "sd" for claim in named) else _SUBSET.finditer(text):
         inside, outside = stems(subset[0]), stems(text.replace(subset[0], " "))
         apart = (claim.strength(outside) == NAMED and claim.strength(inside) == UNNAMED for claim in named)
         ours = any(claim.strength(inside) == NAMED for claim in named if claim.kind == "level")
         if not (inside & known.outcome or ours) and any(apart):
-            return True
-    return False
+            return "among"
+    return opened
 
 
 def is_of_something_else(mention: Mention, known: Claims) -> bool:

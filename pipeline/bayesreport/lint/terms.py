@@ -21,7 +21,7 @@ _TREATED, _CONTROL = (
 _INTERCEPT = called("intercept", "constant")
 BETWEEN_GROUPS = ("tau", "τ", "heterogeneity", "random", "between studies", "between trials")
 _OWN_NAMES = {
-    "sigma": called("sigma", "σ", "residual", "within", "noise", hints="error"),
+    "sigma": called("sigma", "σ", "residual", "within", "noise", "unexplained", hints="error scatter"),
     "nu": called("nu", "ν", "degrees freedom"),
     "shape": called("shape", "dispersion", "overdispersion"),
     "phi": called("phi", "φ", "precision"),
