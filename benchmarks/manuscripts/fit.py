@@ -32,12 +32,14 @@ from bayesreport.lint.readings import Pair
 from bayesreport.render import render_html
 from bayesreport.result import quantities
 
-PENALTY, WORD_PENALTY = 0.3, 3.0
+PENALTY, WORD_PENALTY = 0.5, 3.0
 # A word has a weight of its own if this many studies use it.
 COMMON = 4
 # What a sentence counts for, by where it came from. One that is not stale counts CAUTION times more.
 COUNTS, ALTERED, CAUTION = {"as written": 1, "reported": 0.2}, 0.4, 2
 FOLDS = 5
+# It stands for a name that the result does not know, so it must get no weight of its own.
+UNKNOWN = "quux"
 _END = r"(?:\{[^{}]+\}|[−-]?[\d.]+)%?"
 _LEVEL = r"\d\d% [a-zA-Z ]+[,:]? "
 _INTERVAL = re.compile(
@@ -46,6 +48,8 @@ _INTERVAL = re.compile(
 _NO_ESTIMATE = re.compile(r"described/|data/|.*/observed/")
 # These signs can only count one way, whatever a few sentences suggest.
 _FOR = re.compile(r"agrees|copied|observed|beside")
+# A number is seldom one of the few that the data give, or that the words call and name, by chance.
+_TELLING = ("observed closely", "observed, and said to be", "agrees, lesser")
 _AGAINST = re.compile(r"far |shift|widening|chance off|another|uncalled|crossed|part unread|several")
 
 
@@ -106,7 +110,7 @@ def _renamed(line: str, known: Claims, rng: random.Random) -> str:
     named |= known.outcome if rng.random() < 0.3 else set()
     lost = {stem for stem in sorted(named) if rng.random() < 0.6}
     return re.sub(
-        r"\{[^{}]*\}|([A-Za-z]{3,})", lambda x: "quux" if x[1] and stems(x[1]) & lost else x[0], line
+        r"\{[^{}]*\}|([A-Za-z]{3,})", lambda x: UNKNOWN if x[1] and stems(x[1]) & lost else x[0], line
     )
 
 
@@ -160,7 +164,10 @@ def fitted(known: list[Example]) -> dict[str, float]:
     ]
     studies = Counter(sign for sign, _ in {(sign, one.study) for one in known for sign in one.choice.signs})
     options = [
-        [RARE_WORD if sign.startswith(WORD) and studies[sign] < COMMON else sign for sign in signs]
+        [
+            RARE_WORD if sign.startswith(WORD) and (studies[sign] < COMMON or UNKNOWN in sign) else sign
+            for sign in signs
+        ]
         for signs in options
     ]
     names = sorted({sign for signs in options for sign in signs})
@@ -175,25 +182,29 @@ def fitted(known: list[Example]) -> dict[str, float]:
     counts = np.array([COUNTS.get(one.variant, ALTERED) * (1 if one.stale else CAUTION) for one in known])
     penalties = np.array([WORD_PENALTY if name.startswith(WORD) else PENALTY for name in names])
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+    # Common signs bend the loss far more than rare ones. Measured in these units, it is ten times as quick to descend.
+    unit = 1 / np.sqrt(penalties + 0.02 * (design.T @ np.repeat(counts, sizes)) ** 0.8)
+
+    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = scaled * unit
         scores = design @ weights
         odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-300
         every, right = np.add.reduceat(odds, starts), np.add.reduceat(odds * true, starts)
         slope = odds / np.repeat(every, sizes) - odds * true / np.repeat(right, sizes)
-        penalty = (penalties * weights) @ weights / 2
-        return counts @ np.log(every / right) + penalty, design.T @ (
-            slope * np.repeat(counts, sizes)
-        ) + penalties * weights
+        gradient = design.T @ (slope * np.repeat(counts, sizes)) + penalties * weights
+        return counts @ np.log(every / right) + (penalties * weights) @ weights / 2, gradient * unit
 
-    bounds = [_bounds(name) for name in names]
-    best = optimize.minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    bounds = np.array([_bounds(name) for name in names]) / unit[:, None]
+    best = optimize.minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x * unit
     return {name: round(float(weight), 2) for name, weight in zip(names, best, strict=True)}
 
 
-def _bounds(sign: str) -> tuple[float | None, float | None]:
+def _bounds(sign: str) -> tuple[float, float]:
     """Each digit that agrees more than doubles the odds. Few sentences are in enough doubt to show that."""
-    least = math.log(2.5) if sign.endswith(" digits") else 0 if _FOR.match(sign) else None
-    return least, 0 if _AGAINST.match(sign) else None
+    if sign in _TELLING:
+        return math.log(10), math.inf
+    least = math.log(2.5) if sign.endswith(" digits") else 0 if _FOR.match(sign) else -math.inf
+    return least, 0 if _AGAINST.match(sign) else math.inf
 
 
 def verdict(example: Example, weights: dict[str, float]) -> str:

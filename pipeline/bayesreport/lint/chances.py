@@ -21,7 +21,7 @@ _OF_DIRECTION = re.compile(
     r"|rais|outperf|beat|\bwin|exceed|greater|protect|probability that"
 )
 _OF_A_SIZE = re.compile(
-    r"meaningful|importan|clinical|worthwhile|equival|negligible|within|\brope\b|substantial|doubl|halv|twice"
+    r"meaningful|importan|clinical|worthwhile|equival|negligible|within|\brope\b|substantial|twice"
     r"|\b(?:best|worst|highest|lowest|large|small|both|all)\b|non-?inferior"
 )
 _SIDE = re.compile(
@@ -41,6 +41,7 @@ def chances(mention: Mention, said: Cues, claim: Claim, known: Claims) -> Iterat
     text, written = own_words(mention).lower(), mention.centre.number.value
     stated = {one.value for one in mention.others if f"{one.value:g}" not in claim.words}
     stated |= {_SPELT[word] for word in _SPELT_THRESHOLD.findall(text)}
+    stated |= {size for word, size in (("halv", 0.5), ("doubl", 2.0)) if word in text}
     for tail in claim.estimate.tails:
         forms = _forms(claim, tail)
         met = {

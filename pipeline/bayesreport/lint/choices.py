@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from bayesreport.lint.candidates import WELL_NAMED, Candidate, candidates, is_modelled, without
+from bayesreport.lint.candidates import Candidate, candidates
 from bayesreport.lint.claims import PARTS, Claims
 from bayesreport.lint.copies import Copies
 from bayesreport.lint.cues import Cues, Said, cues
@@ -16,12 +16,14 @@ from bayesreport.lint.names import stems
 from bayesreport.lint.readings import Pair, Reading
 from bayesreport.lint.scope import has_unknown_subject, is_aside, is_of_something_else, subset_sign
 from bayesreport.lint.sides import own_words
+from bayesreport.lint.signs import WELL_NAMED, is_modelled
 
 _FURTHER = re.compile(r"\b(?:also|as well|likewise|similarly)\b")
 # A table's row that has lost its columns, as in a PDF. The words before a number are not its own.
 _RUN_TOGETHER = re.compile(r"\d[%†]? [-$€£]?\d[\d.]*(?:,\d{3})*[%†]? [-$€£]?\d")
 # Any other sign that a number is something else can be outweighed.
 _CONCLUSIVE = {"not all rows, among", "not all rows, alone", "worked out in 3"}
+_OF_THE_DATA = re.compile(r"observ|actual|\braw\b|crude|unadjusted|before adjust|\bdata\b|sample")
 _CREDIBLE = re.compile(r"credible|cri\b|hdi|hpd|predict")
 
 
@@ -76,14 +78,14 @@ def _choice(
     run_together = bool(_RUN_TOGETHER.search(mention.block.words))
     # An estimate and its interval that are exactly some lesser result's are that result, whatever it is called.
     lesser = mention.ends[1:] and copied and not any(_holds(one.reading, copied[-1]) for one in found)
+    parts = {one.called: one.part for one in found}
     aside = {
-        id(part): run_together
-        or is_aside(without(part, mention) if part else mention, previous, heading, known, part=part)
-        for part in {id(one.part): one.part for one in found}.values()
+        called: run_together or is_aside(mention, previous, heading, known, part)
+        for called, part in parts.items()
     }
     if not _CONCLUSIVE.isdisjoint(elsewhere):
         found = [one for one in found if one.reading.agrees or one.reading.mostly_agrees]
-    found = [one for one in found if one.reading.agrees or not (aside[id(one.part)] or unknown_step or lesser)]
+    found = [one for one in found if one.reading.agrees or not (aside[one.called] or unknown_step or lesser)]
     return Choice(mention, said, found, signs, copied, all(aside.values()))
 
 
@@ -101,7 +103,10 @@ def _elsewhere(mention: Mention, said: Cues, found: list[Candidate], known: Clai
         kinds = {claim.kind for claim in moved}
         alike = [claim for claim in known.claims if claim.kind in kinds and not claim.opposite]
         if how := worked_out(mention, said, alike, known):
-            yield from (f"worked out as {how}", f"worked out in {min(mention.figures[0].number.significant, 3)}")
+            yield from (
+                f"worked out as {how}",
+                f"worked out in {min(mention.figures[0].number.significant, 3)}",
+            )
     if is_of_something_else(mention, known):
         # The outcome may go by another name, but a further outcome comes with its own interval, row or "also".
         further = mention.ends or mention.block.kind == "cell" or _FURTHER.search(mention.block.words)
@@ -116,6 +121,7 @@ def _copying(mention: Mention, copied: tuple[Pair, ...], copies: Copies) -> Iter
         yield "copied roughly"
         if any(one.basis == "observed" for one in same):
             yield from ("observed", *["observed closely"] * bool(copied))
+            yield from ["observed, and said to be"] * bool(_OF_THE_DATA.search(mention.block.words))
 
 
 def _words(mention: Mention, known: Claims) -> Iterator[str]:
@@ -124,6 +130,8 @@ def _words(mention: Mention, known: Claims) -> Iterator[str]:
     own = known.outcome.union(*(name.hints.union(name.baseline, *name.outright) for name in known.names))
     yield from (f"{WORD}{stem}" for stem in sorted(said - own) if stem.isalpha() and len(stem) > 1)
     yield from ["outcome named"] * bool(said & known.outcome)
+    yield from ["in its unit"] * bool(stems(" ".join(mention.after.split()[:2])) & known.outcome)
+    yield from ["no word of the result"] * known.words.isdisjoint(stems(mention.block.text))
 
 
 def _form(mention: Mention, said: Cues, found: list[Candidate]) -> Iterator[str]:
@@ -140,7 +148,9 @@ def _form(mention: Mention, said: Cues, found: list[Candidate]) -> Iterator[str]
     else:
         yield f"alone, said '{said.kind}'"
         number = mention.figures[0].number
-        yield from ["round" if number.text.rstrip(" %").endswith("0") else "one digit"] * (number.significant < 2)
+        yield from ["round" if number.text.rstrip(" %").endswith("0") else "one digit"] * (
+            number.significant < 2
+        )
         yield from ["whole number"] * (number.place >= 0)
     yield from ["modelled", f"modelled, interval {bool(mention.ends)}"] * is_modelled(mention)
     yield from ["unlinked"] * (not mention.linked)

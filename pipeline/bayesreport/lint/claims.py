@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from bayesreport.lint.mentions import Mention
 from bayesreport.lint.names import UNNAMED, Name, Stems, called
 from bayesreport.result.summaries import Estimate, EstimateKind
 
@@ -98,11 +99,17 @@ class Part(NamedTuple):
     claims: list[Claim]
     level: Stems = frozenset()
 
-    def without(self, words: str) -> str:
-        """The words, less those that call it."""
-        found = self.called.search(words.lower())
-        start, end = found.span(found.lastindex or 0) if found else (0, 0)
-        return words[:start] + words[end:]
+    def without(self, mention: Mention) -> Mention:
+        """Less the words that call it."""
+
+        def rest(words: str) -> str:
+            found = self.called.search(words.lower())
+            start, end = found.span(found.lastindex or 0) if found else (0, 0)
+            return words[:start] + words[end:]
+
+        return mention._replace(
+            earlier=rest(mention.earlier), before=rest(mention.before), after=rest(mention.after)
+        )
 
 
 class Claims(NamedTuple):

@@ -31,7 +31,7 @@ _KINDS: dict[Said, str] = {
     "hazard ratio": r"hazard[- ]ratios?|(?-i:a?HRs?)",
     "i squared": r"i ?(?:\^2|-squared|²|2)",
     "sd": r"standard deviations?|(?<!per )sds?(?! (?:units|higher|lower))|sigma|tau|[στ](?:_\w+)?"
-    r"|heterogeneity|variability|spread",
+    r"|standard error of the regression|heterogeneity|variability|spread",
     "correlation": r"correlation(?: coefficient)?|rho|ρ|(?-i:r)(?= ?=)",
     "foreign": r"(?:r|tau|sigma|[τσχ]) ?(?:\^2|-squared)|variance|p(?:[- ]values?| ?(?=[=<]))|n(?= ?=)"
     r"|iqr|interquartile"

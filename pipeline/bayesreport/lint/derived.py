@@ -70,7 +70,9 @@ def worked_out(mention: Mention, said: Cues, claims: list[Claim], known: Claims)
         return "another step"
     if not mention.ends and _is_arithmetic(mention, said, known):
         return "arithmetic"
-    return "two joined" * any(_fits(one) for claim in joined for one in readings(alone, stepped, claim, (1, -1)))
+    return "two joined" * any(
+        _fits(one) for claim in joined for one in readings(alone, stepped, claim, (1, -1))
+    )
 
 
 def _fits(reading: Reading) -> bool:

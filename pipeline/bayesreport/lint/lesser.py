@@ -32,7 +32,9 @@ def lesser(terms: Terms) -> Iterator[Part]:
     yield Part("mean", _MEAN, list(_means(terms)))
     yield Part("best", _BEST, [_point(one.chance_best, name) for one, name in levels if one.chance_best])
     yield Part("loss", _LOSS, [_point(one.expected_loss, name) for one, name in levels if one.expected_loss])
-    yield Part("step", _SUPPOSED, [claim for effect in effects if effect.step for claim in _steps(terms, effect)])
+    yield Part(
+        "step", _SUPPOSED, [claim for effect in effects if effect.step for claim in _steps(terms, effect)]
+    )
     counts = [
         _point(seen.events, name, at=seen.out_of)
         for one, name in levels
@@ -49,7 +51,9 @@ def lesser(terms: Terms) -> Iterator[Part]:
         )
         yield Part("Kaplan-Meier", _KAPLAN_MEIER, list(shares))
     if event := "|".join(sorted(stem[:4] for stem in terms.outcome - STOCK if len(stem) > 2)):
-        yield Part("count", re.compile(rf"(?:\braw\b|in the data\b)(?=.*\b(?:{event}))|(?=\b(?:{event}))"), counts)
+        yield Part(
+            "count", re.compile(rf"(?:\braw\b|in the data\b)(?=.*\b(?:{event}))|(?=\b(?:{event}))"), counts
+        )
 
 
 def _point(value: Quantity, *names: Name, sd: Quantity | None = None, at: Quantity | None = None) -> Claim:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from bayesreport.lint.candidates import Candidate
 from bayesreport.lint.cues import Cues
 from bayesreport.lint.mentions import Mention
-from bayesreport.lint.offers import can_offer
+from bayesreport.lint.offers import can_offer, is_rival
 from bayesreport.lint.reading import read_weights
 from bayesreport.lint.readings import Pair, Reading
 
@@ -64,6 +64,7 @@ def match(choice: Choice, weights: Mapping[str, float]) -> Match | None:
         best = stale[0][1]
         alike = math.fsum(share for share, one in stale if _is_alike(one.reading, best.reading))
         sure = alike >= max(SURE_TO_OFFER * chance, SURE_TO_FLAG)
+        sure &= bool(best.reading.agreeing) or not any(is_rival(one, best) for _, one in stale)
         return Match(
             best.reading.pairs,
             sure and can_offer(best.reading, [*best.signs, *choice.signs], choice.mention, choice.said),

@@ -21,7 +21,7 @@ _TO = re.compile(
     r"(?: \(± [\d.]+%?\))?(?:[ /]?+(?!higher|lower|more|less|fewer)[^\W\d]++){0,4}?(?: to | and | ?[–—,;-] ?)[$€£]?"
 )
 _NO_RESULT = re.compile(
-    r"\b(?:fig(?:ure|\.)?|table|section|eq(?:uation|\.)?|page|chapter|model|version|seed|al\.,?|step) \(?$|\(± $"
+    r"\b(?:fig(?:ure|\.)?|table|section|eq(?:uation|\.)?|page|chapter|model|version|seed|al\.,?|step) \(?$|\(± $|^\($"
     r"|(?:beta(?=\()|gamma|normal|cauchy|uniform|exponential|student.t|\bn) ?\((?:[-\d.]+, ?){0,2}$"
 )
 _THRESHOLD = re.compile(
@@ -45,7 +45,7 @@ _WORDED_END = re.compile(r"interval[^;(]{0,25} from (?:[^;(]{1,30} to )?(?:about
 _OPENS_A_STEP = re.compile(r"(?:^|\bfor |, |(?:ratio|\b[or]r|effect) (?:\w+ ){1,2})an? $")
 _A_STEP_OPENS = re.compile(r"an? (?:(?:rise|increase) of )?[$€£]?")
 _SHOWS_A_RESULT = re.compile(
-    r" ?(?:[^\W\d]+ ){0,2}(?:per [\d,]+ \w+ )?[(\[]| \S+ per "
+    r" ?(?:[^\W\d]+ ){0,2}(?:per [\d,]+ \w+ )?[(\[]| \S+ per |-fold| percentage"
     r"|(?:[ -][^\s\d,;(]+){0,3} (?:more|fewer|less|times|fold|chance|sure|reduction|\w\wcrease"
     r"|(?:high|low|great|larg|small|long|short|heavi|light|fast|slow)er)\b"
 )
@@ -59,15 +59,17 @@ _LINKS_A_VALUE = re.compile(
     r"|rise|fall|drop|loss|factor|rate|intercept|parameter|gradient|elasticity|tau|[α-ω])\)? of)"
     r" ?(?:(?:about|approximately|roughly|around|only|just|some|nearly) |~ ?)?[$€£]?$"
 )
-_SETS_A_SCENE = re.compile(r"\b(?:at|of|when|weighing|aged|from|to)(?: \S+)? [$€£]?$")
-_CONDITION = re.compile(r"\b(?:where|when|if)(?: [^;(]+ and)?(?: [^\s,]+){1,4} (?:is|are|was|=) [$€£]?$")
+_SETS_A_SCENE = re.compile(r"\b(?:at|of|when|weighing|aged|from|to|for an)(?: \S+)? [$€£]?$")
+_CONDITION = re.compile(
+    r"\b(?:(?:where|when|if)(?: [^;(]+ and)?|where [^;(]+ (?:is|are) [^;(]+,(?! the ))(?: [^\s,]+){1,4} (?:is|are|was|=) [$€£]?$"
+)
 _ONE_END = re.compile(r"(?:upper|lower) (?:\S+ ){0,2}(?:limit|end|bound)\b")
-_OWN_SD = re.compile(r"posterior (?:sd|standard deviation)|(?<!residual )standard error")
+_OWN_SD = re.compile(r"posterior (?:sd|standard deviation)|(?<!residual )standard error(?! of the reg)")
 _RANGE = re.compile(r" to | ?[–-] ?")
 _OF_THE_DATA = re.compile(r"\b(?:rang\w+|iqr|\w*quartiles?|min(?:imum)?|var(?:ied|ies|y)|span\w*|q1)\b")
 _OF_AGES = re.compile(r"\b(?:age[ds]|years|doses|scores|scale) (?:between |from |\()?$")
 _UNCERTAIN = re.compile(
-    rf"\b{_INTERVAL}\b|probab|chance|likel|plausib|posterior|certain|sure|estimat|predict|expect"
+    rf"\b{_INTERVAL}\b|credibl|probab|chance|likel|plausib|posterior|certain|sure|estimat|predict|expect"
 )
 # Where the words of one estimate end, and those of the next begin.
 _PARTING = re.compile(
@@ -182,7 +184,9 @@ def _in_sentence(block: Block) -> list[Mention]:
 
 
 def _is_level(words: str, number: Number) -> bool:
-    named = _LEVEL.match(words, number.end) or (_LEVEL_AS_CHANCE.match(words, number.end) and _BETWEEN.search(words))
+    named = _LEVEL.match(words, number.end) or (
+        _LEVEL_AS_CHANCE.match(words, number.end) and _BETWEEN.search(words)
+    )
     return bool(number.is_percentage and 0.5 <= number.value < 1 and number.place >= -3 and named)
 
 
@@ -197,7 +201,7 @@ def _grouped(block: Block, numbers: list[Number]) -> Iterator[Mention]:
         at += 1
         link = _TO.fullmatch(words, number.end, following[0].start) if following else None
         # As in "(OR 1.4, 0.7–2.5)", a cell that holds only the two ends, or a table's row that has lost its columns.
-        unworded = at > 1 and not any(map(str.isalpha, before))
+        unworded = at > 1 and (before.endswith("; ") or not any(map(str.isalpha, before)))
         bare = (block.kind == "cell" and not before) or (link and unworded and _RANGE.fullmatch(link[0]))
         # In "(5.6; 3.4 to 7.8)", the first is the centre.
         leads = link and link[0].endswith(("; ", ", ")) and _RANGE.match(words, following[0].end)
@@ -205,7 +209,11 @@ def _grouped(block: Block, numbers: list[Number]) -> Iterator[Mention]:
             ends = (_figure(block, number), _figure(block, following[0]))
             # In "6.3 points lower (9.7% against 16.0%; interval for the difference ...)", it is the first number's.
             centre = _centre_of(waiting[:1] if "the difference" in before else waiting, number, following[0])
-            if centre is not None and before.endswith("between ") and not _holds(ends, waiting[centre].centre):
+            if (
+                centre is not None
+                and before.endswith("between ")
+                and not _holds(ends, waiting[centre].centre)
+            ):
                 centre = None
             if _is_a_range(block, before, None if centre is None else waiting[centre].centre, ends):
                 at += 1
@@ -225,7 +233,9 @@ def _grouped(block: Block, numbers: list[Number]) -> Iterator[Mention]:
             linked = bool(bound) or _is_linked(words, number) or _is_listed(words, number, waiting)
             # A sentence's last number, or one with several digits, is seldom one that is passed on the way.
             exact = number.place < 0 or words[: number.start].endswith(tuple("$€£"))
-            if linked or (exact and (not following or number.significant >= 3)):
+            ending = number.value > 9 and not _SETS_A_SCENE.search(before.removesuffix("to "))
+            last = not following and (exact or ending)
+            if linked or last or (exact and (number.is_percentage or number.significant >= 3)):
                 waiting.append(Mention(block, "", centre=_figure(block, number), bound=bound, linked=linked))
     yield from waiting
 

@@ -80,13 +80,14 @@ def is_among(stem: str, said: Stems) -> bool:
 
 
 def _is_spelt_out(column: str, said: Stems) -> bool:
-    """Whether a column's name is cut from one word or two: bdrms, sqrft, faminc. A stray letter may lead, as in npreg."""
+    """Whether a column's name is cut from one word or two, perhaps after a stray letter: bdrms, sqrft, npreg."""
     letters = re.sub(r"s?\d*$|_", "", column)
 
     def is_cut(piece: str) -> bool:
         return any(word[0] == piece[0] and re.match(".*?".join(map(re.escape, piece)), word) for word in said)
 
-    return len(letters) > 3 and (
+    # Three letters with a vowel are likely to be a word, such as "age".
+    return len(letters) > 2 + bool(re.search("[aeiou]", letters)) and (
         is_cut(letters)
         or any(
             is_cut(letters[at:]) and (is_cut(letters[:at]) or (at == 1 and len(letters) > 4))

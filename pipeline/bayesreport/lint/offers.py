@@ -1,5 +1,6 @@
 """Whether the result's value can be offered for a number that disagrees with it. An author will paste it."""
 
+from bayesreport.lint.candidates import Candidate
 from bayesreport.lint.cues import Cues
 from bayesreport.lint.mentions import Mention
 from bayesreport.lint.readings import RATIOS, Reading
@@ -14,6 +15,8 @@ _DOUBTS = (
     "not all rows",
     "worked out",
     "opposite",
+    "chance of a size",
+    "'' for an effect, worded False",
     "level negated",
     "unnamed and alone, ",
     "turn -1, stated 1",
@@ -31,6 +34,14 @@ def can_offer(reading: Reading, signs: list[str], mention: Mention, said: Cues) 
     ):
         return False
     return reading.is_chance or (_is_an_older_value(reading, said) and _is_oriented(reading, mention, said))
+
+
+def is_rival(other: Candidate, best: Candidate) -> bool:
+    """Another estimate of the kind, nearer to the number, and named as well or hinted at."""
+    claim, own = other.reading.claim, best.reading.claim
+    named = any(sign.startswith(("named 1,", "named 2,")) for sign in other.signs)
+    alike = claim.kind == own.kind and claim.names != own.names and other.part is best.part
+    return named and alike and other.reading.shift < 2 * best.reading.shift and not best.reading.is_chance
 
 
 def _is_an_older_value(reading: Reading, said: Cues) -> bool:

@@ -311,7 +311,9 @@ def _reading(
     if mention.sd and estimate.sd and view.power == 1 and not view.exponent:
         pairs.append(Pair(mention.sd, View(abs(view.factor))(estimate.sd), loose=loose))
     # Under a high power, Monte Carlo error grows until anything agrees.
-    if not pairs or (abs(view.power) > 1 and (pairs[0].quantity.mcse or 0) > 0.1 * abs(pairs[0].quantity.value) + 0.01):
+    if not pairs or (
+        abs(view.power) > 1 and (pairs[0].quantity.mcse or 0) > 0.1 * abs(pairs[0].quantity.value) + 0.01
+    ):
         return None
     distance = sum(abs(pair.figure.number.value - pair.quantity.value) for pair in pairs) / len(pairs) / sd
     origin = float((claim.kind in RATIOS or view.exponent) and not view.origin)

@@ -15,14 +15,14 @@ from bayesreport.lint.wording import POSTERIOR
 
 # These name an analysis that may run on for a paragraph, a table or a section.
 _A_FURTHER_ANALYSIS = re.compile(
-    r"sensitiv(?!ity (?:to|of) (?!the))|refit|subgroup|secondary|per[- ]protocol|as[- ]treated|complete[- ]case|post[- ]hoc"
-    r"|explorator|\bchecks?\b"
+    r"sensitiv(?!ity (?:to|of) (?!the))|refit|subgroup|secondary|per[- ]protocol|as[- ]treated"
+    r"|complete[- ]case|post[- ]hoc|explorator|\bchecks?\b"
 )
 _ANOTHER_MODEL = (
     r"\w likelihood(?! of)|(?<!interval )\b(?:moves?|moved|goes|went)(?: \w+){0,3} from"
     r"|(?:normal|student.t|cauchy|gamma|exponential)\("
-    r"|unadjusted|crude|univaria|rival|alternative|replicat|leave-one-out|frequentist|classical|bootstrap"
-    r"|\b(?:cox|gee|ols|reml|anova|t[- ]test|log-rank|mantel|dersimonian|propensity)\b"
+    r"|unadjusted|before adjust|crude|univaria|rival|alternative|replicat(?!es)|leave-one-out|frequentist"
+    r"|classical|bootstrap|\b(?:cox|gee|ols|reml|anova|t[- ]test|log-rank|mantel|dersimonian|propensity)\b"
     r"|maximum[- ]likelihood|least[- ]squares|confidence int|clopper|wilson|wald\b|kaplan|similar results|(?:fixed"
     r"|common)[- ]effects? (?:model|meta|anal|estimate)"
     r"|(?:s[ck]eptical|enthusiastic|\w+mistic|wider|narrower|that|flat|vague|diffuse|other|different|stronger"
@@ -36,7 +36,7 @@ _OTHER_ROWS = (
 )
 _NO_FINDING = (
     r"the (?:data|prior)'s|(?:was|were|is|are) considered"
-    r"|in the data\b|\braw\b|assum|hypothesi[sz]ed|powered|designed to|sample size"
+    r"|in the data\b|\braw\b|assum|hypothesi[sz]ed|powered|designed to|to detect|sample size"
     r"|\b(?:sample|observed|raw|empirical) (?:\w+ )?(?:mean|median|average|sd|estimate|value|rate|proportion"
     r"|differ|risk|odds)"
 )
@@ -49,9 +49,9 @@ _CITES = (
 )
 # A kind of work, a word of reporting, or someone's name.
 _NAMES_A_SOURCE = re.compile(
-    r"(?i:stud|trial|cohort|survey|review|analys|paper|work|research|literature|series|experiment|regist|audit"
+    r"(?i:stud|trial|cohort|survey|review|analys|paper|work\b|research|literature|series|experiment|regist|audit"
     r"|guideline|author|investigator|colleague"
-    r"|elsewhere|previous|histor|report|publish|found|observ|describ"
+    r"|elsewhere|previous|histor|report(?!ing)|publish|found|observ|describ"
     r"|known|shown|according|cite|quot|statistics|census|surveillance|\bthe(?:y|ir)\b)"
     r"|\b(?!That|It|There|Here|What|Let)[A-Z][a-z]+'s"
 )
@@ -104,12 +104,13 @@ _OF_THE_STUDY = stems(
 )
 
 
-def is_aside(mention: Mention, previous: str, heading: str, known: Claims, *, part: Part | None) -> bool:
+def is_aside(mention: Mention, previous: str, heading: str, known: Claims, part: Part | None) -> bool:
     """Whether its words give it to another analysis or another study.
 
-    `previous` is the sentence before in its paragraph, or before its table. `part` is the one that it is being taken for.
+    `previous` is the sentence before in its paragraph, or before its table. `part` is what it is being taken for.
     """
     in_part = part and part.kind in PARTS
+    mention = part.without(mention) if part else mention
     whole = f"{mention.earlier} {mention.before} {mention.after}"
     own, around = (_without_names(words.lower(), known) for words in (whole, f"{previous} {heading}"))
     if in_part:
