@@ -98,9 +98,11 @@ def _made_stale(line: str, rng: random.Random) -> str:
         return SLOT.sub(
             lambda slot: slot[0] if slot["name"].endswith("sd") else f"{slot[0][:-1]} ! {turned}}}", line
         )
+    # A new fit may also widen an interval, or narrow it.
+    unevenness = rng.choice((0, 0, 0.06))
     for slot in reversed(slots if rng.random() < 0.6 else [rng.choice(slots)]):
         is_chance = re.search(r"/(?:above|below|at least|at most)", slot["name"])
-        by, end = min(factor, 1 / factor) if is_chance else factor, slot.end() - 1
+        by, end = min(factor, 1 / factor) if is_chance else factor * rng.gauss(1, unevenness), slot.end() - 1
         line = f"{line[:end]} ! x*{by}{line[end:]}"
     return line
 

@@ -1273,7 +1273,9 @@ def bladder() -> br.Analysis:
 def seedlings() -> br.Analysis:
     rows = _rows("datasets", "PlantGrowth")
     return br.Analysis(
-        data=rows.assign(group=rows["group"].map({"ctrl": "control", "trt1": "drought", "trt2": "fertiliser"})),
+        data=rows.assign(
+            group=rows["group"].map({"ctrl": "control", "trt1": "drought", "trt2": "fertiliser"})
+        ),
         labels={"weight": "dry weight", "group": "treatment"},
         units={"weight": "g"},
         randomised="group",
@@ -1285,7 +1287,12 @@ def seedlings() -> br.Analysis:
 def trips() -> br.Analysis:
     return br.Analysis(
         data=_rows("AER", "RecreationDemand")[["trips", "quality", "ski", "costS"]],
-        labels={"trips": "boating trips", "quality": "quality rating", "ski": "water-skiing", "costS": "travel cost"},
+        labels={
+            "trips": "boating trips",
+            "quality": "quality rating",
+            "ski": "water-skiing",
+            "costS": "travel cost",
+        },
         units={"costS": "dollars"},
         model=br.Regression("trips ~ quality + ski + costS", family="negbinomial"),
         asks=[br.Effect("ski"), br.Estimate("quality"), br.Effect("costS", per=10)],
@@ -1340,6 +1347,60 @@ def nausea() -> br.Analysis:
     )
 
 
+def earnings() -> br.Analysis:
+    """With the columns' own names, and no labels."""
+    return br.Analysis(
+        data=_rows("wooldridge", "wage2")[["wage", "IQ", "exper", "urban", "south"]],
+        model=br.Regression("wage ~ IQ + exper + urban + south", family="gamma"),
+    )
+
+
+def ovaries() -> br.Analysis:
+    rows = _rows("survival", "ovarian")
+    return br.Analysis(
+        data=rows.assign(rx=rows["rx"].map({1: "cyclophosphamide", 2: "combination"}))[
+            ["futime", "fustat", "rx", "age"]
+        ],
+        labels={"fustat": "death", "rx": "regimen"},
+        units={"futime": "days", "age": "years"},
+        randomised="rx",
+        model=br.Regression('Surv(futime, fustat) ~ C(rx, ref="cyclophosphamide") + age', family="weibull"),
+    )
+
+
+def irises() -> br.Analysis:
+    rows = _rows("datasets", "iris")
+    return br.Analysis(
+        data={"sepal": rows["Sepal.Length"], "width": rows["Sepal.Width"], "species": rows["Species"]},
+        labels={"sepal": "sepal length", "width": "sepal width"},
+        units={"sepal": "cm", "width": "cm"},
+        model=br.Regression("sepal ~ species + width"),
+        asks=[br.Effect("species"), br.Estimate("width", above=0.7)],
+    )
+
+
+def cover() -> br.Analysis:
+    return br.Analysis(
+        data=_rows("AER", "HealthInsurance")[["insurance", "selfemp", "married", "age"]].iloc[::4],
+        labels={"insurance": "health insurance", "selfemp": "self-employment"},
+        units={"age": "years"},
+        model=br.Regression("insurance ~ selfemp + married + age", family="bernoulli"),
+        asks=[br.Effect("selfemp"), br.Effect("married"), br.Effect("age", per=10)],
+    )
+
+
+def rats() -> br.Analysis:
+    rows = _rows("HSAUR", "weightgain")
+    return br.Analysis(
+        data=rows,
+        labels={"weightgain": "weight gain", "source": "protein source", "type": "protein level"},
+        units={"weightgain": "g"},
+        randomised=["source", "type"],
+        model=br.Regression('weightgain ~ source * C(type, ref="Low")'),
+        asks=[br.Effect("type", by="source"), br.Effect("source")],
+    )
+
+
 STUDIES: dict[str, Callable[[], br.Analysis]] = {
     study.__name__: study
     for five in (
@@ -1366,6 +1427,7 @@ STUDIES: dict[str, Callable[[], br.Analysis]] = {
         (grades, summonses, peas, quakes, tenants),
         (rest, miscarriages, bladder, seedlings, trips),
         (workplaces, pupils, braking, affairs, nausea),
+        (earnings, ovaries, irises, cover, rats),
     )
     for study in five
 }

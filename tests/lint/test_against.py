@@ -107,7 +107,10 @@ def test_dashes_signs_and_levels(written, right, against):
 )
 def test_journal_sentences(study):
     outcome = runpy.run_path(str(MANUSCRIPTS / "score.py"))["outcome"]
-    text = "".join(path.read_text("utf-8") for path in sorted(MANUSCRIPTS.glob("*.txt")))
+    text = "".join(
+        path.read_text("utf-8")
+        for path in sorted(MANUSCRIPTS.glob("*.txt"), key=lambda path: int(path.stem[4:]))
+    )
     lines = text.partition(f"## {study}\n")[2].partition("## ")[0].strip().splitlines()
     outcomes = [outcome(line, result_of(study)) for line in lines]
     assert len(outcomes) == 20

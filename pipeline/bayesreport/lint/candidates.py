@@ -103,7 +103,8 @@ def _in_parts(words: Wording, called: list[Part]) -> Iterator[Candidate]:
             else [f"uncalled {part.kind}", *["uncalled, alone"] * (not mention.ends)]
         )
         for one in _among(Wording(mention, said, known, part.claims, words.previous), exact=not hinted):
-            yield Candidate(one.reading, [*one.signs, *own], part if hinted else None)
+            if hinted or not one.reading.pairs[0].slack or mention.ends:
+                yield Candidate(one.reading, [*one.signs, *own], part if hinted else None)
 
 
 def _lesser(words: Wording) -> Iterator[Candidate]:

@@ -42,6 +42,7 @@ def chances(mention: Mention, said: Cues, claim: Claim, known: Claims) -> Iterat
     stated = {one.value for one in mention.others if f"{one.value:g}" not in claim.words}
     stated |= {_SPELT[word] for word in _SPELT_THRESHOLD.findall(text)}
     stated |= {size for word, size in (("halv", 0.5), ("doubl", 2.0)) if word in text}
+    loose = mention.before.endswith("about ")
     for tail in claim.estimate.tails:
         forms = _forms(claim, tail)
         met = {
@@ -63,7 +64,7 @@ def chances(mention: Mention, said: Cues, claim: Claim, known: Claims) -> Iterat
             chance = tail.probability
             chance = restated(chance, f"1 − {chance.name}", "", -1, 1) if complement else chance
             reading, gap = (
-                Reading.of_a_chance(claim, Pair(mention.centre, chance, bound=mention.bound)),
+                Reading.of_a_chance(claim, Pair(mention.centre, chance, loose=loose, bound=mention.bound)),
                 abs(written - chance.value),
             )
             far = [f"chance off by {mark}" for mark in (0.05, 0.1, 0.2, 0.3, 0.5) if gap > mark]

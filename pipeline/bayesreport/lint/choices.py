@@ -20,9 +20,11 @@ from bayesreport.lint.signs import WELL_NAMED, is_modelled
 
 _FURTHER = re.compile(r"\b(?:also|as well|likewise|similarly)\b")
 # A table's row that has lost its columns, as in a PDF. The words before a number are not its own.
-_RUN_TOGETHER = re.compile(r"\d[%†]? [-$€£]?\d[\d.]*(?:,\d{3})*[%†]? [-$€£]?\d")
+_RUN_TOGETHER = re.compile(
+    r"\d[%†]? [-$€£]?\d[\d.]*(?:,\d{3})*[%†]? [-$€£]?\d|\d†|\d to [-\d.]+ [\d.]+%(?! c)"
+)
 # Any other sign that a number is something else can be outweighed.
-_CONCLUSIVE = {"not all rows, among", "not all rows, alone", "worked out in 3"}
+_CONCLUSIVE = {"not all rows, among", "not all rows, alone", "worked out as a stated step", "worked out in 3"}
 _OF_THE_DATA = re.compile(r"observ|actual|\braw\b|crude|unadjusted|before adjust|\bdata\b|sample")
 _CREDIBLE = re.compile(r"credible|cri\b|hdi|hpd|predict")
 
@@ -119,6 +121,9 @@ def _copying(mention: Mention, copied: tuple[Pair, ...], copies: Copies) -> Iter
     yield from ["copied whole" if copied[1:] else "copied"] * bool(copied)
     if not mention.ends and (same := copies.of(mention.figures[0].number)):
         yield "copied roughly"
+        yield from ["set by the author"] * any(
+            one.basis == "assumed" and "prior" not in one.name for one in same
+        )
         if any(one.basis == "observed" for one in same):
             yield from ("observed", *["observed closely"] * bool(copied))
             yield from ["observed, and said to be"] * bool(_OF_THE_DATA.search(mention.block.words))
@@ -141,6 +146,8 @@ def _form(mention: Mention, said: Cues, found: list[Candidate]) -> Iterator[str]
         yield "with interval"
         yield from ["credible"] * bool(_CREDIBLE.search(mention.interval_words))
         yield from ["labelled interval"] * bool(mention.level)
+    elif not mention.centre:
+        yield "sd alone"
     elif mention.sd:
         # The sd of the data is far wider than that of an estimate.
         estimates = (one.reading for one in found if not one.reading.claim.is_prediction)

@@ -106,7 +106,11 @@ def cues(mention: Mention, outcome: Stems, inherited: Said = "") -> Cues:
     kind = _kind(mention, bool(turns), inherited)
     if turns:
         # "Lighter cars did 3 more" turns twice, and is as likely to be misread as read.
-        direction = 0 if downs > bool(turns[-1]["down"]) else -1 if turns[-1]["down"] else 1
+        # And "a lower slope of 3" is lower than some other slope.
+        unsure = downs > bool(turns[-1]["down"]) or (
+            not following and turns[-1][0].endswith("er") and before.endswith(" of ")
+        )
+        direction = 0 if unsure else -1 if turns[-1]["down"] else 1
     else:
         # After a verb that is not known here, such as "prevented", a bare size may have either sign.
         stated = mention.centre and re.search(

@@ -14,7 +14,7 @@ from bayesreport.lint.claims import Claim, Claims
 from bayesreport.lint.cues import Cues
 from bayesreport.lint.mentions import Mention, figures_in
 from bayesreport.lint.names import NAMED, stems
-from bayesreport.lint.readings import RATIOS, Reading, readings
+from bayesreport.lint.readings import AGREEING, RATIOS, Reading, is_in_reach, readings
 from bayesreport.lint.sides import factor_of, own_words, says, sides, unheld
 
 SPELT = {
@@ -66,8 +66,9 @@ def worked_out(mention: Mention, said: Cues, claims: list[Claim], known: Claims)
         *(_joined(a, b, 1) for a, b in combinations(terms, 2) if a.kind == b.kind != "level"),
     ]
     alone, stepped = mention._replace(ends=(), sd=None), said._replace(step=said.step or 1)
-    if any(_is_for_another_step(mention, said, claim) for claim in named):
-        return "another step"
+    for how, steps in _other_steps(mention, said):
+        if any(_is_for_a_step(mention, said, claim, steps) for claim in named):
+            return how
     if not mention.ends and _is_arithmetic(mention, said, known):
         return "arithmetic"
     return "two joined" * any(
@@ -81,20 +82,27 @@ def _fits(reading: Reading) -> bool:
     return reading.agrees or (close and reading.distance <= _SLACK)
 
 
-def _is_for_another_step(mention: Mention, said: Cues, claim: Claim) -> bool:
+def _other_steps(mention: Mention, said: Cues) -> Iterator[tuple[str, set[float]]]:
     """The step may be any other number of the sentence, or be in other units than the column's."""
+    if not said.step:
+        start = mention.figures[0].number.start
+        yield (
+            "a stated step",
+            sizes_in(mention) | {one.value for one in figures_in(mention.block) if one.start < start},
+        )
+    if said.step or re.search(r"\b(?:per|each|every)\b", own_words(mention), re.I):
+        yield "other units", {(said.step or 1) * size**power for size in _CONVERSIONS for power in (1, -1)}
+
+
+def _is_for_a_step(mention: Mention, said: Cues, claim: Claim, steps: set[float]) -> bool:
     if factor_of(claim) or claim.kind == "level":
         return False
-    beside = {one.value for one in figures_in(mention.block) if one.start < mention.figures[0].number.start}
-    steps = set() if said.step else sizes_in(mention) | beside
-    per = said.step or re.search(r"\b(?:per|each|every)\b", own_words(mention), re.I)
-    if per and (mention.ends or not any(one.far <= 1 for one in readings(mention, said, claim, (1,)))):
-        steps |= {(said.step or 1) * size**power for size in _CONVERSIONS for power in (1, -1)}
+    stepped = (said._replace(step=step) for step in steps if 0 < step <= 1e4)
     return any(
         one.agrees
-        for step in steps
-        if 0 < step <= 1e4
-        for one in readings(mention, said._replace(step=step), claim, (1, -1))
+        for cue in stepped
+        if is_in_reach(mention, cue, claim, *AGREEING)
+        for one in readings(mention, cue, claim, (1, -1))
     )
 
 
@@ -136,5 +144,7 @@ def _joined(claim: Claim, other: Claim, times: float) -> Claim:
     centre, by = claim.estimate.centre, other.estimate.centre.value
     ratio = claim.kind in RATIOS
     value = centre.value * by ** max(-9, min(times, 9)) if ratio and by > 0 else centre.value + times * by
-    estimate = replace(claim.estimate, centre=replace(centre, value=value), median=None, mode=None)
+    # Both bring their Monte Carlo error, and an author works from their rounded values.
+    centre = replace(centre, value=value, mcse=centre.mcse and 2 * centre.mcse)
+    estimate = replace(claim.estimate, centre=centre, median=None, mode=None)
     return claim._replace(estimate=estimate, implied=True)

@@ -9,7 +9,9 @@ from bayesreport.lint.document import Block, Bound, Document, Span
 from bayesreport.lint.numbers import Number, numbers_in
 
 _INTERVAL = r"(?:intervals?|cris?|cis?|cr\.? ?i|bci|hdis?|hpdi?s?|eti|uis?|pis?|pri|limits|bounds|credible)"
-_LEVEL = re.compile(rf"[ -]?(?:[a-z-]+ ){{0,3}}[(\[]?(?:{_INTERVAL}\b|band|quantile|percentile|level)")
+_LEVEL = re.compile(
+    rf"[ -]?(?:[a-z-]+ ){{0,3}}[(\[]?(?:{_INTERVAL}\b|predictive$|band|quantile|percentile|level)"
+)
 _LEVEL_AS_CHANCE = re.compile(
     r" (?:(?:posterior )?(?:probability|chance|certain|sure|credibility)|of the posterior)"
     r"(?:[^;]*\b(?:between|from)\b|\w*\.?$)"
@@ -53,18 +55,22 @@ _SD = re.compile(r"(?:\b(?:sd|se|s\.[de]\.|standard (?:deviation|error))(?: of| 
 _LINKS_A_VALUE = re.compile(
     r"(?:\b(?:is|was|are|were|be|by|had|reached|mean|median|estimate|[a-z]?[or]r|ratio|sd|tau|sigma|beta"
     r"|slope|that)|[=≈:(,]|^"
-    r"|(?:estimat\w+|puts?)(?: \S+){0,4} at"
+    r"|(?:estimat\w+|puts?)(?: \S+){0,6} at"
     r"|(?:mean|median|mode|ratio|[or]r|estimate|ence|tion|crease|change|effect|slope|coefficient"
     r"|probability|chance|sd|gain"
     r"|rise|fall|drop|loss|factor|rate|intercept|parameter|gradient|elasticity|tau|[α-ω])\)? of)"
     r" ?(?:(?:about|approximately|roughly|around|only|just|some|nearly) |~ ?)?[$€£]?$"
 )
-_SETS_A_SCENE = re.compile(r"\b(?:at|of|when|weighing|aged|from|to|for an)(?: \S+)? [$€£]?$")
+_SETS_A_SCENE = re.compile(
+    r"\b(?:(?:at|of|when|weighing|aged|from|to|for an)(?: \S+)?|within|after|in|for|on) [$€£]?$"
+)
 _CONDITION = re.compile(
-    r"\b(?:(?:where|when|if)(?: [^;(]+ and)?|where [^;(]+ (?:is|are) [^;(]+,(?! the ))(?: [^\s,]+){1,4} (?:is|are|was|=) [$€£]?$"
+    r"\b(?:(?:where|when|if)(?: [^;(]+ and)?|where [^;(]+ (?:is|are) [^;(]+,(?! the ))"
+    r"(?: [^\s,]+){1,4} (?:is|are|was|=) [$€£]?$"
 )
 _ONE_END = re.compile(r"(?:upper|lower) (?:\S+ ){0,2}(?:limit|end|bound)\b")
 _OWN_SD = re.compile(r"posterior (?:sd|standard deviation)|(?<!residual )standard error(?! of the reg)")
+_YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _RANGE = re.compile(r" to | ?[–-] ?")
 _OF_THE_DATA = re.compile(r"\b(?:rang\w+|iqr|\w*quartiles?|min(?:imum)?|var(?:ied|ies|y)|span\w*|q1)\b")
 _OF_AGES = re.compile(r"\b(?:age[ds]|years|doses|scores|scale) (?:between |from |\()?$")
@@ -233,7 +239,9 @@ def _grouped(block: Block, numbers: list[Number]) -> Iterator[Mention]:
             linked = bool(bound) or _is_linked(words, number) or _is_listed(words, number, waiting)
             # A sentence's last number, or one with several digits, is seldom one that is passed on the way.
             exact = number.place < 0 or words[: number.start].endswith(tuple("$€£"))
-            ending = number.value > 9 and not _SETS_A_SCENE.search(before.removesuffix("to "))
+            ending = number.value > 9 and not (
+                _YEAR.fullmatch(number.text) or _SETS_A_SCENE.search(before.removesuffix("to "))
+            )
             last = not following and (exact or ending)
             if linked or last or (exact and (number.is_percentage or number.significant >= 3)):
                 waiting.append(Mention(block, "", centre=_figure(block, number), bound=bound, linked=linked))
@@ -300,7 +308,7 @@ def _sets_the_terms(words: str, number: Number) -> bool:
         # The 1.00 of a table's reference row.
         or re.match(r" ?\(?ref|(?:st|nd|rd|th|-(?:year|month|week|day|hour))\b", after)
         or (number.text == words and number.value in (0, 1))
-        or (before.endswith("(") and re.fullmatch(r"(?:1[89]|20)\d\d", number.text) and after.startswith(")"))
+        or (before.endswith("(") and _YEAR.fullmatch(number.text) and after.startswith(")"))
         # In "estimated survival at 6 years was 64%", the first is the time.
         or (before.endswith(" at ") and re.match(r" \w+ (?:was|is|were|are) ", after))
         or (_A_STEP_OPENS.fullmatch(before) and re.match(r"-(?!fold)|(?: \w+){1,2} in\b| \w+er\b", after))

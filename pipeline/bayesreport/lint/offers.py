@@ -40,7 +40,8 @@ def is_rival(other: Candidate, best: Candidate) -> bool:
     """Another estimate of the kind, nearer to the number, and named as well or hinted at."""
     claim, own = other.reading.claim, best.reading.claim
     named = any(sign.startswith(("named 1,", "named 2,")) for sign in other.signs)
-    alike = claim.kind == own.kind and claim.names != own.names and other.part is best.part
+    named &= not any(sign.startswith(_DOUBTS) for sign in other.signs)
+    alike = claim.kind == own.kind and claim.subject != own.subject and other.part is best.part
     return named and alike and other.reading.shift < 2 * best.reading.shift and not best.reading.is_chance
 
 

@@ -15,8 +15,8 @@ from bayesreport.lint.wording import POSTERIOR
 
 # These name an analysis that may run on for a paragraph, a table or a section.
 _A_FURTHER_ANALYSIS = re.compile(
-    r"sensitiv(?!ity (?:to|of) (?!the))|refit|subgroup|secondary|per[- ]protocol|as[- ]treated"
-    r"|complete[- ]case|post[- ]hoc|explorator|\bchecks?\b"
+    r"sensitiv(?!ity (?:to|of) (?!the))|refit|subgroup|secondary (?=anal|outc|end|mod|\w+ (?:outc|end))"
+    r"|per[- ]protocol|as[- ]treated|complete[- ]case|post[- ]hoc|explorator|\bchecks?\b"
 )
 _ANOTHER_MODEL = (
     r"\w likelihood(?! of)|(?<!interval )\b(?:moves?|moved|goes|went)(?: \w+){0,3} from"
@@ -43,18 +43,20 @@ _NO_FINDING = (
 OTHER_STUDY = Concept("other-study")
 _CITES = (
     r"previously|last (?:year|season|quarter|month)"
-    r"|^ *(?:an?|another) [^,]{0,80}\b(?:found|reported)\b"
+    r"|^ *(?:an?|another) (?:[^,]{0,80}\b(?<!is )(?:found|reported)"
+    r"|(?!bayes)(?:\S+ ){1,3}(?:analysis|model|fit)\b[^,]{0,30} gave)\b"
     r"|\[cited\]|et al|(?<! to)(?<!\d,)[(, ](?:1[89]|20)\d\d[a-z]?[)\]]"
     r"|\[\d{1,3}\]"
 )
 # A kind of work, a word of reporting, or someone's name.
 _NAMES_A_SOURCE = re.compile(
-    r"(?i:stud|trial|cohort|survey|review|analys|paper|work\b|research|literature|series|experiment|regist|audit"
-    r"|guideline|author|investigator|colleague"
-    r"|elsewhere|previous|histor|report(?!ing)|publish|found|observ|describ"
+    r"(?i:stud|trial|cohort|survey|review|analys|paper|research|literature|series|experiment|regist|audit"
+    r"|(?:earlier|previous|prior|recent|past|other) work|guideline|author|investigator|colleague"
+    r"|elsewhere|histor|report(?!ing)|publish|found|observ|describ"
     r"|known|shown|according|cite|quot|statistics|census|surveillance|\bthe(?:y|ir)\b)"
     r"|\b(?!That|It|There|Here|What|Let)[A-Z][a-z]+'s"
 )
+_AUTHORS = re.compile(r"[A-Z]\w+ (?:and|&) [A-Z]\w+ (?:obtain|find|found|report|estimate|put)")
 _OURS = re.compile(r"\b(?:we|our|here|present)\b")
 _OUR_TURN = re.compile(r",(?: but)?(?= (?:we|our)\b)")
 _BACKGROUND = re.compile(r"introduction|background|literature|related work|previous")
@@ -156,7 +158,10 @@ def _is_of_another_study(mention: Mention, previous: str, heading: str, known: C
 
 def _credits_others(text: str, known: Claims) -> bool:
     text = re.sub(r"(?:\d+|[Tt]he \w+) (?:trials|studies)\b", "", text)
-    return bool(_NAMES_A_SOURCE.search(_without_names(text, known))) and is_said(OTHER_STUDY, text.lower())
+    others = _without_names(text, known)
+    return bool(
+        _AUTHORS.search(others) or (_NAMES_A_SOURCE.search(others) and is_said(OTHER_STUDY, text.lower()))
+    )
 
 
 def subset_sign(mention: Mention, claims: list[Claim], known: Claims) -> str:

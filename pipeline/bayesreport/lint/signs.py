@@ -245,7 +245,7 @@ def distance(reading: Reading) -> Iterator[str]:
         yield from _beyond("far", reading.far, (0.1, 0.25, 0.5, 0.75, 1, 1.5, 2))
         yield from _beyond("far in sds", reading.distance, (6, 12))
         yield from _beyond("shift", reading.shift, (0.25, 0.35, 0.5))
-    if not reading.agreeing:
+    if not reading.agreeing and reading.pairs[1:]:
         yield from _beyond("widening", reading.widening, (1.2, 1.45, 2, 3))
     yield from ["rescaled"] * reading.rescaled
     yield from ["crossed"] * (reading.crossed and not reading.mirrored)
