@@ -13,8 +13,10 @@ from bayesreport.lint.against import against as compare
 from bayesreport.lint.copies import Copies
 from bayesreport.lint.cues import cues
 from bayesreport.lint.mentions import mentions
+from bayesreport.lint.names import name_of, stems
 from bayesreport.lint.readers import read
 from bayesreport.result import Quantity, quantities, to_json
+from bayesreport.result.quantity import Variable
 
 ROOT = Path(__file__).parents[2]
 MANUSCRIPTS = ROOT / "benchmarks/manuscripts"
@@ -217,6 +219,56 @@ def test_a_ratio_may_be_turned_over_or_be_for_another_step(text, offered):
 )
 def test_an_estimate_needs_no_interval_and_no_set_form(text, offered):
     assert verdict("sprays", text) == (offered and pytest.approx(offered, rel=0.03))
+
+
+# In the data, the mothers' mean age is 23.2, and 11 of the 26 black mothers' babies were light.
+@pytest.mark.parametrize(
+    ("text", "flagged"),
+    [
+        ("Mean maternal age was 23.2 years (SD 5.3).", False),
+        ("Mean maternal age was 25.6 years (SD 5.3).", True),
+        ("Mean paternal height was 25.6 inches above the table.", False),
+        ("Low birth weight was seen in 11 of the 26 black mothers.", False),
+        ("Low birth weight was recorded for 13 of the 26 black mothers.", True),
+        ("Anaemia was recorded for 13 of the 26 black mothers.", False),
+    ],
+)
+def test_the_datas_own_numbers_are_checked_where_the_words_call_them(text, flagged):
+    assert (verdict("infants", text) is not None) == flagged
+
+
+def test_a_variation_is_checked_against_its_own_answer():
+    values = {one.name: one.value for one in quantities(result_of("anorexia"))}
+    name = "effect/Treat/family therapy vs control/difference/mean"
+    main, sceptical = values[name], values[f"sensitivity/sceptical/{name}"]
+    text = "With a {} prior, family therapy added {:.1f} lb relative to control."
+    assert verdict("anorexia", text.format("sceptical", sceptical)) is None
+    assert verdict("anorexia", text.format("skeptical", 0.85 * sceptical)) == pytest.approx(
+        [sceptical], abs=0.5
+    )
+    assert verdict("anorexia", text.format("flat", 1.1 * main)) is None
+
+
+@pytest.mark.parametrize(
+    ("column", "words", "hinted"),
+    [
+        ("bdrms", "an extra bedroom", True),
+        ("sqrft", "100 square feet", True),
+        ("faminc", "family income", True),
+        ("npreg", "each pregnancy", True),
+        ("bdrms", "an extra bathroom", False),
+        ("age", "adjusted for gender", False),
+    ],
+)
+def test_a_columns_name_is_known_by_the_words_that_it_abbreviates(column, words, hinted):
+    assert bool(name_of(Variable(column, column)).strength(stems(words))) == hinted
+
+
+# Least squares gives full professors 49 thousand dollars more than assistants.
+@pytest.mark.parametrize(("dollars", "flagged"), [("49,000", False), ("56,400", True)])
+def test_a_column_in_thousands_may_be_quoted_in_dollars(dollars, flagged):
+    found = verdict("salaries", f"Full professors earn ${dollars} more than assistant professors.")
+    assert (found is not None) == flagged
 
 
 def test_a_probability_ratio_is_no_probability():

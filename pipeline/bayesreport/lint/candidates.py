@@ -150,9 +150,12 @@ def _among(words: Wording, *, exact: bool = False) -> Iterator[Candidate]:
             continue
         strength = claim.strength(words.own)
         reach = AGREEING if exact else NEAR if claim.names and strength < words.best_named else STALE
-        if (strength == NAMED and not exact) or is_in_reach(mention, said, claim, *reach):
+        # An effect that is named may have moved any distance, or lost its sign.
+        if (strength == NAMED and not exact and claim.kind != "level") or is_in_reach(
+            mention, said, claim, *reach
+        ):
             yield from _of(words, mention, claim, exact=exact)
-        for end in ends:
+        for end in ends if strength >= words.best_named or not claim.names else ():
             one_end = mention._replace(centre=None, ends=tuple(mention.figures[:1]), interval_words=end)
             for one in _of(words, one_end, claim, exact=False):
                 yield Candidate(one.reading, [*one.signs, "as an end"])

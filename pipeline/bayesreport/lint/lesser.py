@@ -77,8 +77,8 @@ def _means(terms: Terms) -> Iterator[Claim]:
 
 def _steps(terms: Terms, effect: Effect) -> Iterator[Claim]:
     """The mean outcome with the rows as they are, and with each a step on."""
-    name, settings = terms.column(effect.variable), numbers_of([one.setting for one in effect.levels])
-    for one in effect.levels:
-        step = effect.step.size.value if effect.step else 1
-        settings = frozenset(float(f"{size:.3g}") for size in (*settings, step))
-        yield Claim(one.mean, "level", one.mean.name, (name,), settings=settings)
+    name, step = terms.column(effect.variable), effect.step.size.value if effect.step else 1
+    sizes = frozenset(
+        float(f"{size:.3g}") for size in (*numbers_of([one.setting for one in effect.levels]), step)
+    )
+    return (Claim(one.mean, "level", one.mean.name, (name,), settings=sizes) for one in effect.levels)

@@ -308,7 +308,7 @@ def _sets_the_terms(words: str, number: Number) -> bool:
         # The 1.00 of a table's reference row.
         or re.match(r" ?\(?ref|(?:st|nd|rd|th|-(?:year|month|week|day|hour))\b", after)
         or (number.text == words and number.value in (0, 1))
-        or (before.endswith("(") and _YEAR.fullmatch(number.text) and after.startswith(")"))
+        or (_YEAR.fullmatch(number.text) and (before.endswith(" since ") or before[-1:] + after[:1] == "()"))
         # In "estimated survival at 6 years was 64%", the first is the time.
         or (before.endswith(" at ") and re.match(r" \w+ (?:was|is|were|are) ", after))
         or (_A_STEP_OPENS.fullmatch(before) and re.match(r"-(?!fold)|(?: \w+){1,2} in\b| \w+er\b", after))

@@ -164,7 +164,7 @@ def is_in_reach(mention: Mention, said: Cues, claim: Claim, sds: float, share: f
         for turned in (
             (view, view._replace(power=-view.power)) if claim.kind in RATIOS or view.exponent else (view,)
         ):
-            low, centre, high = (turned.value(one.value) for one in (main.low, estimate.centre, main.high))
+            low, centre, high = map(turned.value, (main.low.value, estimate.centre.value, main.high.value))
             sd = abs(high - low) / 4
             for right in (centre,) if mention.centre else (low, high):
                 reach = max(sds * sd, share * abs(right))
@@ -213,7 +213,7 @@ def readings(mention: Mention, said: Cues, claim: Claim, turns: tuple[int, ...])
 
 def _in_one_unit(mention: Mention) -> Mention:
     """In "35.7% (23.8 to 48.6)", all three are percentages."""
-    if not any(one.number.is_percentage for one in mention.figures):
+    if not (mention.ends or mention.sd) or not any(one.number.is_percentage for one in mention.figures):
         return mention
 
     def per_cent(figure: Figure) -> Figure:
