@@ -45,7 +45,7 @@ _LEVEL = r"\d\d% [a-zA-Z ]+[,:]? "
 _INTERVAL = re.compile(
     rf" [(\[](?:{_LEVEL})?{_END}(?: to |–|, ){_END}[)\]]|[,;] {_LEVEL}{_END}(?: to |–){_END}"
 )
-_NO_ESTIMATE = re.compile(r"described/|data/|.*/observed/")
+_UNCHECKED = re.compile(r"(?:described/|data/|.*/observed/)(?!(?:.*/)?(?:mean|events)$)")
 # These signs can only count one way, whatever a few sentences suggest.
 _FOR = re.compile(r"agrees|copied|observed|beside")
 # A number is seldom one of the few that the data give, or that the words call and name, by chance.
@@ -87,7 +87,7 @@ def variants(line: str, known: Claims, rng: random.Random) -> Iterator[tuple[str
 def _made_stale(line: str, rng: random.Random) -> str:
     """One number or all of them move, or the comparison is turned round. With no slot, it stays correct."""
     factor = (1 + rng.uniform(0.05, 0.3)) ** rng.choice((1, -1))
-    slots = [one for one in SLOT.finditer(line) if not _NO_ESTIMATE.match(one["name"])]
+    slots = [one for one in SLOT.finditer(line) if not _UNCHECKED.match(one["name"])]
     if not slots:
         return re.sub(
             r"(?<![\w.])\d+\.(\d+)(?![^{]*\})", lambda x: f"{float(x[0]) * factor:.{len(x[1])}f}", line
