@@ -211,7 +211,9 @@ def _grouped(block: Block, numbers: list[Number]) -> Iterator[Mention]:
         bare = (block.kind == "cell" and not before) or (link and unworded and _RANGE.fullmatch(link[0]))
         # In "(5.6; 3.4 to 7.8)", the first is the centre.
         leads = link and link[0].endswith(("; ", ", ")) and _RANGE.match(words, following[0].end)
-        if link and not leads and (bare or _OPENS_INTERVAL.search(before)):
+        # In "the interval at 20 mph is 29 to 93", a number that only sets the terms comes between.
+        opening = words[: number.start] if before.endswith((" is ", " was ")) and not waiting else before
+        if link and not leads and (bare or _OPENS_INTERVAL.search(opening)):
             ends = (_figure(block, number), _figure(block, following[0]))
             # In "6.3 points lower (9.7% against 16.0%; interval for the difference ...)", it is the first number's.
             centre = _centre_of(waiting[:1] if "the difference" in before else waiting, number, following[0])

@@ -37,7 +37,13 @@ def can_offer(reading: Reading, signs: list[str], mention: Mention, said: Cues) 
 
 
 def is_rival(other: Candidate, best: Candidate) -> bool:
-    """Another estimate of the kind, nearer to the number, and named as well or hinted at."""
+    """Another estimate that is named, or hinted at, and is of the kind and about as near; or one named in its place."""
+    if (
+        "named 2 earlier" in other.signs
+        and "named 0, best 0" in best.signs
+        and "named 2 earlier" not in best.signs
+    ):
+        return True
     claim, own = other.reading.claim, best.reading.claim
     named = any(sign.startswith(("named 1,", "named 2,")) for sign in other.signs)
     named &= not any(sign.startswith(_DOUBTS) for sign in other.signs)
