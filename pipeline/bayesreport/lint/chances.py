@@ -21,7 +21,7 @@ _OF_DIRECTION = re.compile(
     r"|rais|outperf|beat|\bwin|exceed|greater|protect|probability that"
 )
 _OF_A_SIZE = re.compile(
-    r"meaningful|importan|clinical|worthwhile|equival|negligible|within|\brope\b|substantial|doubl|halv|twice"
+    r"meaningful|importan|clinical|worthwhile|equival|negligible|within|\brope\b|substantial|twice"
     r"|\b(?:best|worst|highest|lowest|large|small|both|all)\b|non-?inferior"
 )
 _SIDE = re.compile(
@@ -41,6 +41,8 @@ def chances(mention: Mention, said: Cues, claim: Claim, known: Claims) -> Iterat
     text, written = own_words(mention).lower(), mention.centre.number.value
     stated = {one.value for one in mention.others if f"{one.value:g}" not in claim.words}
     stated |= {_SPELT[word] for word in _SPELT_THRESHOLD.findall(text)}
+    stated |= {size for word, size in (("halv", 0.5), ("doubl", 2.0)) if word in text}
+    loose = mention.before.endswith("about ")
     for tail in claim.estimate.tails:
         forms = _forms(claim, tail)
         met = {
@@ -62,7 +64,7 @@ def chances(mention: Mention, said: Cues, claim: Claim, known: Claims) -> Iterat
             chance = tail.probability
             chance = restated(chance, f"1 − {chance.name}", "", -1, 1) if complement else chance
             reading, gap = (
-                Reading.of_a_chance(claim, Pair(mention.centre, chance, bound=mention.bound)),
+                Reading.of_a_chance(claim, Pair(mention.centre, chance, loose=loose, bound=mention.bound)),
                 abs(written - chance.value),
             )
             far = [f"chance off by {mark}" for mark in (0.05, 0.1, 0.2, 0.3, 0.5) if gap > mark]
@@ -82,7 +84,7 @@ def _is_of_an_event(text: str, known: Claims) -> bool:
 def _forms(claim: Claim, tail: Tail) -> set[float]:
     """A ratio's threshold of 0.8 is also a reduction of 20%."""
     threshold = tail.threshold.value
-    forms = {threshold, abs(threshold), *[threshold / 100] * is_in_points(tail.threshold)}
+    forms = {threshold, abs(threshold), threshold * 1000, *[threshold / 100] * is_in_points(tail.threshold)}
     if tail.threshold.scale == "proportion difference":
         forms.add(abs(threshold) * 100)
     if claim.estimate.no_effect == 1:

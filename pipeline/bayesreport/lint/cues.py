@@ -31,18 +31,18 @@ _KINDS: dict[Said, str] = {
     "hazard ratio": r"hazard[- ]ratios?|(?-i:a?HRs?)",
     "i squared": r"i ?(?:\^2|-squared|²|2)",
     "sd": r"standard deviations?|(?<!per )sds?(?! (?:units|higher|lower))|sigma|tau|[στ](?:_\w+)?"
-    r"|heterogeneity|variability|spread",
+    r"|standard error of the regression|heterogeneity|variability|spread",
     "correlation": r"correlation(?: coefficient)?|rho|ρ|(?-i:r)(?= ?=)",
     "foreign": r"(?:r|tau|sigma|[τσχ]) ?(?:\^2|-squared)|variance|p(?:[- ]values?| ?(?=[=<]))|n(?= ?=)"
     r"|iqr|interquartile"
     r"|(?<!credible )range(?=[ ,:]+$)|r-?hat|ess\w{0,5}|effective sample|mcse|monte carlo (?:\w+ )?error"
     r"|bayes factor|bf\w*|nnt"
     r"|number needed|auc|icc|intraclass|elpd|waic|looic|(?:typical|prediction"
-    r"|square) error|expected (?:loss|shortfall)|regret|power|kappa|rope",
+    r"|square) error|power|kappa|rope",
     "": r"(?:pooled|overall|summary|combined|average) (?:effect|estimate|mean)",
 }
 _KIND = re.compile("|".join(rf"(?<!\w)({pattern})(?![\w^])" for pattern in _KINDS.values()), re.I)
-_PHRASE_END = re.compile(r"[,;:(]|\b(?:is|was|were|are|and|with|gave|had)\b")
+_PHRASE_END = re.compile(r"^ $|[,;:(]|\b(?:is|was|were|are|and|with|gave|had)\b")
 _DOWN = (
     r"lower\w*|less|fewer|reduc\w+|decreas\w+|declin\w+|f[ae]ll\w*|drop\w*|cuts?|los[set]\w*|smaller|shorter|slower"
     r"|lighter|below|sav\w+|costs?|penalty|shorten\w*|deficit|efficacy|trail\w*|behind"
@@ -61,7 +61,7 @@ _SIZE = re.compile(
     r"|premium|advantage|penalty|excess)\b"
 )
 _POINTS = re.compile(r"percentage[- ]points?|\bpp\b|absolute|risk difference")
-_CHANCE = re.compile(r"(?:probabilit\w++(?![- ]ratio)|chance|\bpr? ?(?=[(\[])|\bpd\b)")
+_CHANCE = re.compile(r"(?:probabilit\w++(?![- ]ratio)|chance|\bpr? ?(?=[(\[])|\bpr(?= ?=)|\bpd\b)")
 _STEP = re.compile(
     r"\b(?:per|each|every|an?)(?: (?:extra|additional|further|(?:increase"
     r"|rise) of))? [$€£]?(?P<size>\d[\d,.]*%?|ten|five|two|decade)"
@@ -106,7 +106,11 @@ def cues(mention: Mention, outcome: Stems, inherited: Said = "") -> Cues:
     kind = _kind(mention, bool(turns), inherited)
     if turns:
         # "Lighter cars did 3 more" turns twice, and is as likely to be misread as read.
-        direction = 0 if downs > bool(turns[-1]["down"]) else -1 if turns[-1]["down"] else 1
+        # And "a lower slope of 3" is lower than some other slope.
+        unsure = downs > bool(turns[-1]["down"]) or (
+            not following and turns[-1][0].endswith("er") and before.endswith(" of ")
+        )
+        direction = 0 if unsure else -1 if turns[-1]["down"] else 1
     else:
         # After a verb that is not known here, such as "prevented", a bare size may have either sign.
         stated = mention.centre and re.search(
@@ -135,9 +139,9 @@ def _undirected(words: str, outcome: Stems) -> str:
 
 def _kind(mention: Mention, directed: bool, inherited: Said) -> Said:
     before, after = mention.before.lower(), mention.after.lower()
-    # In "the sd of the log odds ratio", the first name of the last phrase governs.
+    # In "the sd of the log odds ratio", the first name of the last phrase governs; in "the slope sd", the last.
     named = list(_KIND.finditer(mention.before))
-    while named[1:] and not _PHRASE_END.search(before, named[-2].end(), named[-1].start()):
+    while named[1:] and not _PHRASE_END.search(before[named[-2].end() : named[-1].start()]):
         named.pop()
     kind = list(_KINDS)[(named[-1].lastindex or 1) - 1] if named else ""
     if mention.sd and not mention.centre:

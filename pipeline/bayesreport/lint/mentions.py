@@ -9,21 +9,25 @@ from bayesreport.lint.document import Block, Bound, Document, Span
 from bayesreport.lint.numbers import Number, numbers_in
 
 _INTERVAL = r"(?:intervals?|cris?|cis?|cr\.? ?i|bci|hdis?|hpdi?s?|eti|uis?|pis?|pri|limits|bounds|credible)"
-_LEVEL = re.compile(rf"[ -]?(?:[a-z-]+ ){{0,3}}[(\[]?(?:{_INTERVAL}\b|band|quantile|percentile|level)")
-_LEVEL_AS_CHANCE = re.compile(
-    r" (?:(?:posterior )?(?:probability|chance|certain|sure)|of the posterior)[^;]*\b(?:between|from)\b"
+_LEVEL = re.compile(
+    rf"[ -]?(?:[a-z-]+ ){{0,3}}[(\[]?(?:{_INTERVAL}\b|predictive$|band|quantile|percentile|level)"
 )
+_LEVEL_AS_CHANCE = re.compile(
+    r" (?:(?:posterior )?(?:probability|chance|certain|sure|credibility)|of the posterior)"
+    r"(?:[^;]*\b(?:between|from)\b|\w*\.?$)"
+)
+_BETWEEN = re.compile(r"\b(?:between|from)\b.*\d.* (?:and|to) \D?\d")
 _PER_CENT = re.compile(r"(?<=\d)[ -]per ?cent\b")
 _OPENS_INTERVAL = re.compile(rf"(?:\b{_INTERVAL}(?![a-z])[^;.]{{0,70}}|[(\[] ?[$€£]?|\bbetween [$€£]?)$")
 _TO = re.compile(
     r"(?: \(± [\d.]+%?\))?(?:[ /]?+(?!higher|lower|more|less|fewer)[^\W\d]++){0,4}?(?: to | and | ?[–—,;-] ?)[$€£]?"
 )
 _NO_RESULT = re.compile(
-    r"\b(?:fig(?:ure|\.)?|table|section|eq(?:uation|\.)?|page|chapter|model|version|seed|al\.,?|step) \(?$|\(± $"
+    r"\b(?:fig(?:ure|\.)?|table|section|eq(?:uation|\.)?|page|chapter|model|version|seed|al\.,?|step) \(?$|\(± $|^\($"
     r"|(?:beta(?=\()|gamma|normal|cauchy|uniform|exponential|student.t|\bn) ?\((?:[-\d.]+, ?){0,2}$"
 )
 _THRESHOLD = re.compile(
-    r"(?:above|below|over|under|exceed\w*|than|least|most|reach\w*|beyond|passes"
+    r"(?:above|below|over|under|exceed\w*|than|least|most|reach(?!ed)\w*|beyond|passes"
     r"|threshold of|target of|[<>≤≥]=?) ?[$€£]?$"
 )
 _OR_MORE = re.compile(r" (?:\w+ )?or (?:more|fewer|less|above|below|higher|lower|greater)")
@@ -43,7 +47,7 @@ _WORDED_END = re.compile(r"interval[^;(]{0,25} from (?:[^;(]{1,30} to )?(?:about
 _OPENS_A_STEP = re.compile(r"(?:^|\bfor |, |(?:ratio|\b[or]r|effect) (?:\w+ ){1,2})an? $")
 _A_STEP_OPENS = re.compile(r"an? (?:(?:rise|increase) of )?[$€£]?")
 _SHOWS_A_RESULT = re.compile(
-    r" ?(?:[^\W\d]+ ){0,2}(?:per [\d,]+ \w+ )?[(\[]"
+    r" ?(?:[^\W\d]+ ){0,2}(?:per [\d,]+ \w+ )?[(\[]| \S+ per |-fold| percentage"
     r"|(?:[ -][^\s\d,;(]+){0,3} (?:more|fewer|less|times|fold|chance|sure|reduction|\w\wcrease"
     r"|(?:high|low|great|larg|small|long|short|heavi|light|fast|slow)er)\b"
 )
@@ -51,21 +55,27 @@ _SD = re.compile(r"(?:\b(?:sd|se|s\.[de]\.|standard (?:deviation|error))(?: of| 
 _LINKS_A_VALUE = re.compile(
     r"(?:\b(?:is|was|are|were|be|by|had|reached|mean|median|estimate|[a-z]?[or]r|ratio|sd|tau|sigma|beta"
     r"|slope|that)|[=≈:(,]|^"
-    r"|(?:estimat\w+|puts?)(?: \S+){0,4} at"
+    r"|(?:estimat\w+|puts?)(?: \S+){0,6} at"
     r"|(?:mean|median|mode|ratio|[or]r|estimate|ence|tion|crease|change|effect|slope|coefficient"
     r"|probability|chance|sd|gain"
     r"|rise|fall|drop|loss|factor|rate|intercept|parameter|gradient|elasticity|tau|[α-ω])\)? of)"
     r" ?(?:(?:about|approximately|roughly|around|only|just|some|nearly) |~ ?)?[$€£]?$"
 )
-_SETS_A_SCENE = re.compile(r"\b(?:at|of|when|weighing|aged|from|to)(?: \S+)? [$€£]?$")
-_CONDITION = re.compile(r"\b(?:where|when|if)(?: [^;(]+ and)?(?: [^\s,]+){1,4} (?:is|are|was|=) [$€£]?$")
+_SETS_A_SCENE = re.compile(
+    r"\b(?:(?:at|of|when|weighing|aged|from|to|for an)(?: \S+)?|within|after|in|for|on) [$€£]?$"
+)
+_CONDITION = re.compile(
+    r"\b(?:(?:where|when|if)(?: [^;(]+ and)?|where [^;(]+ (?:is|are) [^;(]+,(?! the ))"
+    r"(?: [^\s,]+){1,4} (?:is|are|was|=) [$€£]?$"
+)
 _ONE_END = re.compile(r"(?:upper|lower) (?:\S+ ){0,2}(?:limit|end|bound)\b")
-_OWN_SD = re.compile(r"posterior (?:sd|standard deviation)|(?<!residual )standard error")
+_OWN_SD = re.compile(r"posterior (?:sd|standard deviation)|(?<!residual )standard error(?! of the reg)")
+_YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _RANGE = re.compile(r" to | ?[–-] ?")
 _OF_THE_DATA = re.compile(r"\b(?:rang\w+|iqr|\w*quartiles?|min(?:imum)?|var(?:ied|ies|y)|span\w*|q1)\b")
 _OF_AGES = re.compile(r"\b(?:age[ds]|years|doses|scores|scale) (?:between |from |\()?$")
 _UNCERTAIN = re.compile(
-    rf"\b{_INTERVAL}\b|probab|chance|likel|plausib|posterior|certain|sure|estimat|predict|expect"
+    rf"\b{_INTERVAL}\b|credibl|probab|chance|likel|plausib|posterior|certain|sure|estimat|predict|expect"
 )
 # Where the words of one estimate end, and those of the next begin.
 _PARTING = re.compile(
@@ -180,7 +190,9 @@ def _in_sentence(block: Block) -> list[Mention]:
 
 
 def _is_level(words: str, number: Number) -> bool:
-    named = _LEVEL.match(words, number.end) or _LEVEL_AS_CHANCE.match(words, number.end)
+    named = _LEVEL.match(words, number.end) or (
+        _LEVEL_AS_CHANCE.match(words, number.end) and _BETWEEN.search(words)
+    )
     return bool(number.is_percentage and 0.5 <= number.value < 1 and number.place >= -3 and named)
 
 
@@ -195,12 +207,22 @@ def _grouped(block: Block, numbers: list[Number]) -> Iterator[Mention]:
         at += 1
         link = _TO.fullmatch(words, number.end, following[0].start) if following else None
         # As in "(OR 1.4, 0.7–2.5)", a cell that holds only the two ends, or a table's row that has lost its columns.
-        unworded = at > 1 and not any(map(str.isalpha, before))
+        unworded = at > 1 and (before.endswith("; ") or not any(map(str.isalpha, before)))
         bare = (block.kind == "cell" and not before) or (link and unworded and _RANGE.fullmatch(link[0]))
-        if link and (bare or _OPENS_INTERVAL.search(before)):
+        # In "(5.6; 3.4 to 7.8)", the first is the centre.
+        leads = link and link[0].endswith(("; ", ", ")) and _RANGE.match(words, following[0].end)
+        # In "the interval at 20 mph is 29 to 93", a number that only sets the terms comes between.
+        opening = words[: number.start] if before.endswith((" is ", " was ")) and not waiting else before
+        if link and not leads and (bare or _OPENS_INTERVAL.search(opening)):
             ends = (_figure(block, number), _figure(block, following[0]))
             # In "6.3 points lower (9.7% against 16.0%; interval for the difference ...)", it is the first number's.
             centre = _centre_of(waiting[:1] if "the difference" in before else waiting, number, following[0])
+            if (
+                centre is not None
+                and before.endswith("between ")
+                and not _holds(ends, waiting[centre].centre)
+            ):
+                centre = None
             if _is_a_range(block, before, None if centre is None else waiting[centre].centre, ends):
                 at += 1
                 continue
@@ -219,7 +241,11 @@ def _grouped(block: Block, numbers: list[Number]) -> Iterator[Mention]:
             linked = bool(bound) or _is_linked(words, number) or _is_listed(words, number, waiting)
             # A sentence's last number, or one with several digits, is seldom one that is passed on the way.
             exact = number.place < 0 or words[: number.start].endswith(tuple("$€£"))
-            if linked or (exact and (not following or number.significant >= 3)):
+            ending = number.value > 9 and not (
+                _YEAR.fullmatch(number.text) or _SETS_A_SCENE.search(before.removesuffix("to "))
+            )
+            last = not following and (exact or ending)
+            if linked or last or (exact and (number.is_percentage or number.significant >= 3)):
                 waiting.append(Mention(block, "", centre=_figure(block, number), bound=bound, linked=linked))
     yield from waiting
 
@@ -233,11 +259,14 @@ def _is_a_range(block: Block, before: str, centre: Figure | None, ends: tuple[Fi
         _OF_THE_DATA.search(opening[-70:]) and not _UNCERTAIN.search(opening[-70:])
     ):
         return True
-    if not centre:
-        return block.kind != "cell" and not _UNCERTAIN.search(opening)
+    return not (_holds(ends, centre) if centre else block.kind == "cell" or _UNCERTAIN.search(block.words))
+
+
+def _holds(ends: tuple[Figure, Figure], centre: Figure | None) -> bool:
+    """In either sign."""
     low, high = sorted(abs(end.number.value) * 100**end.number.is_percentage for end in ends)
-    size = abs(centre.number.value) * 100**centre.number.is_percentage
-    return not (low <= size or ends[0].number.value * ends[1].number.value < 0) or size > high
+    size = abs(centre.number.value) * 100**centre.number.is_percentage if centre else 0
+    return (low <= size or ends[0].number.value * ends[1].number.value < 0) and size <= high
 
 
 def _centre_of(waiting: list[Mention], low: Number, high: Number) -> int | None:
@@ -281,7 +310,7 @@ def _sets_the_terms(words: str, number: Number) -> bool:
         # The 1.00 of a table's reference row.
         or re.match(r" ?\(?ref|(?:st|nd|rd|th|-(?:year|month|week|day|hour))\b", after)
         or (number.text == words and number.value in (0, 1))
-        or (before.endswith("(") and re.fullmatch(r"(?:1[89]|20)\d\d", number.text) and after.startswith(")"))
+        or (_YEAR.fullmatch(number.text) and (before.endswith(" since ") or before[-1:] + after[:1] == "()"))
         # In "estimated survival at 6 years was 64%", the first is the time.
         or (before.endswith(" at ") and re.match(r" \w+ (?:was|is|were|are) ", after))
         or (_A_STEP_OPENS.fullmatch(before) and re.match(r"-(?!fold)|(?: \w+){1,2} in\b| \w+er\b", after))
