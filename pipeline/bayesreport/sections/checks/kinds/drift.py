@@ -48,7 +48,7 @@ class DriftCheck(CheckKind):
             looks_for="a trend, a step or slow waves",
             suggests=f"the model misses a trend in {OUTCOME} {course}"
             if one
-            else "the results drift as one goes down the data file, and the model misses that",
+            else "there is an unexplained pattern in the order of the rows",
             finding=f"The outcome {drifts}, and the model does not allow for that.",
             advice=f"Find out what changed, and try {one} as a predictor, with a curve if need be."
             if one
