@@ -55,7 +55,7 @@ def test_page_one_reads_the_effect_on_the_outcomes_scale(case):
     first = re.sub(r"\s+", " ", re.sub(r"<[^>]+>", "", html[: html.index('<section id="question"')]))
     unit, scale = (" percentage points", 100) if name == "beta" else ("", 1)
     said = re.search(
-        rf"the mean y is on average about ([\d.]+){unit} higher for an increase of 1 in x", first
+        rf"Averaged over the data, the mean y is about ([\d.]+){unit} higher for an increase of 1 in x", first
     )
     effect = result.summaries.answers[0].estimates[0]
     assert float(said[1]) == pytest.approx(scale * effect.centre.value, rel=0.02)

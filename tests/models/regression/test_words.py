@@ -42,7 +42,7 @@ def fitted(frame, formula, family="gaussian", **options):
         ("z + I(x*z)", "Intercept", "the mean yield, where rain is 0 and depth times rain is 0"),
         ("site/x", "site[west]:x", "the change in yield for each extra metre of depth, where site is “west”"),
         ("log(x) + I(z - 5)", "Intercept", "the mean yield, where depth is 1 metre and rain is 5"),
-        ("x + I(x**2)", "I(x**2)", "the coefficient of the square of depth in the curve for yield"),
+        ("x + I(x**2)", "I(x**2)", "the coefficient of the square of depth"),
         ("day", "Intercept", "the mean yield, where day is 1970-01-01"),
         ("(1 | shop)", "sd(Intercept|shop)", "the standard deviation between shops of the mean yield"),
     ],

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import pairwise
 
 from bayesreport.lint.document import Block
 from bayesreport.lint.findings import Fault
@@ -15,7 +16,13 @@ def _stands(reading: Reading, block: Block) -> bool:
     return compared and not reading.says(SIMULATION, *section)
 
 
-CLAIM = Claim(TRUTH, _stands, plainly=("TRUE", "MODEL FAMILY"))
+def _is_evident(reading: Reading, block: Block) -> bool:
+    """A true or correct model is inferred, and is neither denied nor supposed."""
+    named = ("TRUE", "MODEL") in pairwise(one.kind for one in reading.tokens(block))
+    return named and reading.names("HENCE", block) and not reading.names("NOT IF MAY MISTAKE", block)
+
+
+CLAIM = Claim(TRUTH, _stands, plainly=("TRUE", "MODEL FAMILY"), evident=_is_evident)
 
 
 def true_model(reading: Reading) -> Iterator[Fault]:
