@@ -237,6 +237,17 @@ def test_the_datas_own_numbers_are_checked_where_the_words_call_them(text, flagg
     assert (verdict("infants", text) is not None) == flagged
 
 
+def test_no_value_is_offered_for_a_mean_of_the_data_that_may_be_a_subsets():
+    assert not verdict("infants", "Mothers were older in the city (mean maternal age 25.6 years).")
+
+
+def test_a_number_that_is_itself_compared_takes_no_sign_from_the_comparison():
+    after = " is smaller than the figure from an earlier study."
+    document = read(f"Our slope of 0.14{after} It was 0.14 smaller than before.".encode(), Path("a.md"))
+    first, second = (cues(one[0], frozenset()) for one in mentions(document))
+    assert (first.direction, second.direction) == (0, -1)
+
+
 def test_a_variation_is_checked_against_its_own_answer():
     values = {one.name: one.value for one in quantities(result_of("anorexia"))}
     name = "effect/Treat/family therapy vs control/difference/mean"

@@ -55,6 +55,8 @@ _DIRECTION = re.compile(rf"\b(?:(?P<down>{_DOWN}|younger|cooler|colder|closer)|{
 _DIRECTION_FOLLOWS = re.compile(
     rf"(?:[ -][^\s(\[,;]+){{0,4}}? (?:\([^()]*\) (?:\S+ ){{0,2}})?(?:{_DOWN}|{_UP})\b"
 )
+# In "a slope of 3 is smaller than theirs" the number is what is compared, and not the size of the gap.
+_ITSELF_COMPARED = re.compile(r"(?: \([^()]*\))?,? (?:which )?(?:is|was|are|were) (?:\w+ )?\w+er than")
 _MULTIPLE = re.compile(r"(?: [(\[][^()]*[)\]])?[ -](?:times|fold)|×")
 _SIZE = re.compile(
     r"\bdiffer(?!ent)|\b(?:gap|margin|magnitude|apart|separat\w+|(?<!in )(?<!by )contrasts?"
@@ -110,7 +112,7 @@ def cues(mention: Mention, outcome: Stems, inherited: Said = "") -> Cues:
         unsure = downs > bool(turns[-1]["down"]) or (
             not following and turns[-1][0].endswith("er") and before.endswith(" of ")
         )
-        direction = 0 if unsure else -1 if turns[-1]["down"] else 1
+        direction = 0 if unsure or _ITSELF_COMPARED.match(after) else -1 if turns[-1]["down"] else 1
     else:
         # After a verb that is not known here, such as "prevented", a bare size may have either sign.
         stated = mention.centre and re.search(

@@ -28,7 +28,12 @@ _FARTHEST_ACROSS = 1.5
 
 
 def can_offer(reading: Reading, signs: list[str], mention: Mention, said: Cues) -> bool:
-    """A comparison that the result only implies has no value to offer."""
+    """A comparison that the result only implies has no value to offer.
+
+    Nor has a mean of the data by itself, since it may be of any subset that the result does not hold.
+    """
+    if "lesser mean" in signs and not reading.agreeing:
+        return False
     if reading.claim.implied or (
         not reading.mostly_agrees and any(sign.startswith(_DOUBTS) for sign in signs)
     ):
