@@ -242,7 +242,7 @@ def test_no_value_is_offered_for_a_mean_of_the_data_that_may_be_a_subsets():
 
 
 def test_a_number_that_is_itself_compared_takes_no_sign_from_the_comparison():
-    after = " is smaller than the figure from an earlier study."
+    after = " is smaller than the 0.27 of an earlier study."
     document = read(f"Our slope of 0.14{after} It was 0.14 smaller than before.".encode(), Path("a.md"))
     first, second = (cues(one[0], frozenset()) for one in mentions(document))
     assert (first.direction, second.direction) == (0, -1)

@@ -56,7 +56,7 @@ _DIRECTION_FOLLOWS = re.compile(
     rf"(?:[ -][^\s(\[,;]+){{0,4}}? (?:\([^()]*\) (?:\S+ ){{0,2}})?(?:{_DOWN}|{_UP})\b"
 )
 # In "a slope of 3 is smaller than theirs" the number is what is compared, and not the size of the gap.
-_ITSELF_COMPARED = re.compile(r"(?: \([^()]*\))?,? (?:which )?(?:is|was|are|were) (?:\w+ )?\w+er than")
+_ITSELF_COMPARED = re.compile(r"(?: \([^()]*\))?,? (?:which )?(?:is|was|are|were) (?:\w+ )?\w+er\b")
 _MULTIPLE = re.compile(r"(?: [(\[][^()]*[)\]])?[ -](?:times|fold)|×")
 _SIZE = re.compile(
     r"\bdiffer(?!ent)|\b(?:gap|margin|magnitude|apart|separat\w+|(?<!in )(?<!by )contrasts?"
