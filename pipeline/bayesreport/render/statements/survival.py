@@ -50,6 +50,7 @@ class OfArms(_Words):
         "survival_in_two",
         "survival_in_several",
         "ratios_of_two",
+        "hazard_ratio",
         "median_in_all",
         "medians",
         "higher_in_one",
@@ -135,6 +136,7 @@ def _of_times(result: Result, survival: Survival, pooling: SurvivalRemark | None
         if pair
         else OfArms("survival_in_all" if alone else "survival_in_several", survival, (ranked[0], ranked[-1])),
         OfArms("ratios_of_two", survival, arms) if pair and ratios else None,
+        OfArms("hazard_ratio", survival, arms) if pair and ratios[1:] else None,
         OfArms("higher_in_one", survival, arms)
         if pair and (result.summaries.asked or result.question.randomised)
         else None,
