@@ -32,7 +32,7 @@ _FEWEST_IN_A_TABLE = 4
 _CODE_REACH = 4
 
 
-class Result(NamedTuple):
+class Listing(NamedTuple):
     """`figures` are its first decimals, each placed within its line. A table has several of them on a line.
 
     No code printed one that is `pasted`.
@@ -44,7 +44,7 @@ class Result(NamedTuple):
     pasted: bool
 
 
-def results(document: Document) -> Iterator[Result]:
+def results(document: Document) -> Iterator[Listing]:
     fitted, asked, pasted = False, "", True
     for block in document.of("code", "output"):
         if block.kind == "code":
@@ -68,7 +68,7 @@ def results(document: Document) -> Iterator[Result]:
             is_result = bool(figures) and (named or (inferred and _is_worked_out(asked, rows, figures)))
         if is_result:
             is_wide = len(figures) > sum("." in row for row in rows.splitlines())
-            yield Result(block, figures, is_wide and len(figures) >= _FEWEST_IN_A_TABLE, pasted)
+            yield Listing(block, figures, is_wide and len(figures) >= _FEWEST_IN_A_TABLE, pasted)
         # The code that fits may be hidden in a function, but the sampler's log is not.
         fitted = fitted or "SAMPLER" in _kinds(opening.words[:200])
 

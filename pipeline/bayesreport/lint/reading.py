@@ -115,7 +115,7 @@ class Reading:
     def setting(self, block: Block) -> set[str]:
         """Of the block, what leads up to it, and the next two sentences of its paragraph."""
         if block.order not in self._settings:
-            following = (one for one in self.document.around(block, -1, 2) if one.group == block.group)
+            following = self.neighbours(block, -1, 2)
             near = [*self.lead_up(block), *(following if block.kind == "sentence" else ())]
             self._settings[block.order] = setting(token for one in near for token in self.tokens(one))
         return self._settings[block.order]
@@ -152,6 +152,10 @@ class Reading:
         return [
             one for one in near if (one.order >= self._opening(block) and one.kind != "cell") or one is block
         ]
+
+    def neighbours(self, block: Block, before: int, after: int) -> list[Block]:
+        """Those of the blocks around it that are in its paragraph."""
+        return [one for one in self.document.around(block, before, after) if one.group == block.group]
 
     def section(self, block: Block) -> Sequence[Block]:
         """The blocks under the same heading, with that heading."""

@@ -85,7 +85,7 @@ def ends_near(interval: Interval, no_effect: float) -> Markup:
 
     def end(one: Quantity, other: Quantity) -> Markup:
         shown = printed(rough(one, other), other)
-        if shown.error and abs(one.value - no_effect) < 10.0 ** (shown.place + 1):
+        if shown.is_barely_off(one.value - no_effect):
             return Markup("just {} {:g}").format("over" if one.value > no_effect else "under", no_effect)
         return _written(one, shown, end=True)
 

@@ -52,6 +52,10 @@ class Printed:
         """A bound keeps its qualifier even in a table."""
         return self.qualifier in ("over", "under")
 
+    def is_barely_off(self, distance: float) -> bool:
+        """Whether it needs its error only for a last digit that keeps it this far from a landmark."""
+        return bool(self.error) and abs(distance) < 10.0 ** (self.place + 1)
+
     def __str__(self) -> str:
         return f"{self.qualifier} {self.text}".strip() + (f" (± {self.error})" if self.error else "")
 

@@ -26,7 +26,7 @@ def _places_zero(reading: Reading, block: Block) -> bool:
 
 def _is_evident(reading: Reading, block: Block) -> bool:
     """A verdict, with an interval that holds or misses zero in the same sentence or one beside it."""
-    near = [one for one in reading.document.around(block, 1, 1) if one.group == block.group]
+    near = reading.neighbours(block, 1, 1)
     return reading.names("VERDICT", block) and any(_places_zero(reading, one) for one in near)
 
 

@@ -11,7 +11,7 @@ SCATTER = Concept("scatter")
 def _stands(reading: Reading, block: Block) -> bool:
     """An interval that allows for the scatter of single cases is predictive, whatever it is called."""
     # The next sentence may say where "that range" came from.
-    following = [one for one in reading.document.around(block, -1, 1) if one.group == block.group]
+    following = reading.neighbours(block, -1, 1)
     sequel = [one for one in following if one.words.startswith(("this ", "that "))]
     return not reading.says(SCATTER, *reading.lead_up(block), *sequel)
 

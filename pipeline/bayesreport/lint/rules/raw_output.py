@@ -3,7 +3,7 @@ from itertools import groupby, pairwise
 
 from bayesreport.lint.document import Block, Document
 from bayesreport.lint.findings import Fault
-from bayesreport.lint.listings import Result, results
+from bayesreport.lint.listings import Listing, results
 from bayesreport.lint.numbers import Number, numbers_in
 from bayesreport.lint.printed import fits, rounds
 from bayesreport.lint.reading import Concept, Reading
@@ -96,7 +96,7 @@ def _following(runs: Sequence[Sequence[Block]]) -> Iterator[Block]:
         yield from (one for one in run[:_SENTENCES_AFTER] if one.kind == "sentence")
 
 
-def _is_quoted(shown: Sequence[Result], sentences: Sequence[Block]) -> bool:
+def _is_quoted(shown: Sequence[Listing], sentences: Sequence[Block]) -> bool:
     """A sentence that gives one of the figures is about the output, however it is worded."""
     said = [one for sentence in sentences for one in _decimals(sentence)]
     return any(
@@ -104,7 +104,7 @@ def _is_quoted(shown: Sequence[Result], sentences: Sequence[Block]) -> bool:
     )
 
 
-def _is_named(reading: Reading, shown: Sequence[Result], sentences: Sequence[Block]) -> bool:
+def _is_named(reading: Reading, shown: Sequence[Listing], sentences: Sequence[Block]) -> bool:
     """A sentence that uses two of an output's labels is about it. Any sentence may use the terms of art."""
     labels = {
         token.stem
@@ -133,7 +133,7 @@ def _pairs_said(document: Document) -> set[tuple[float, float]]:
     }
 
 
-def _is_taken_up(result: Result, pairs: Set[tuple[float, float]]) -> bool:
+def _is_taken_up(result: Listing, pairs: Set[tuple[float, float]]) -> bool:
     """However far away, a sentence that gives two neighbours in a row or a column is no chance match."""
     figures = result.figures[:_MOST_QUOTABLE]
     columns = groupby(sorted(figures, key=lambda one: one.end), key=lambda one: one.end)
@@ -145,7 +145,7 @@ def _is_taken_up(result: Result, pairs: Set[tuple[float, float]]) -> bool:
     )
 
 
-def _worth_naming(run: Sequence[Block], shown: Sequence[Result]) -> list[Block]:
+def _worth_naming(run: Sequence[Block], shown: Sequence[Listing]) -> list[Block]:
     """The first table that each piece of code prints; or, where there is no table, the first figure."""
     tables = {one.block.order for one in shown if one.is_table}
     firsts = (

@@ -61,7 +61,7 @@ def _is_a_check_of_the_mean(reading: Reading, block: Block) -> bool:
     of_the_fit = reading.names("PREDICTIVE SIMULATED MODEL", block) and _matches_a_mean(reading, block)
     if not (of_the_fit and reading.names("PREDICTIVE", *reading.section(block))):
         return False
-    near = [one for one in reading.document.around(block, 1, 1) if one.group == block.group]
+    near = reading.neighbours(block, 1, 1)
     further = reading.says(REAL_CHECK, *(one for one in near if reading.names("FEATURE", one)))
     return not (further or reading.says(CONCEDED, *reading.section(block)))
 

@@ -99,11 +99,9 @@ def reach(estimate: Estimate, gap: Gap) -> Reach:
     parts = estimate, gap, way(gap.higher)
     if estimate.no_effect == 1:
         return Reach("of_factor" if _is_large_ratio(estimate) else "of_ratio", *parts)
-    near = printed(gap.interval.low, gap.interval.high)
     # Such an end would need its error beside it, in brackets within brackets, only to show its sign.
-    if (near.error and abs(gap.interval.low.value) < 10.0 ** (near.place + 1)) or (
-        gap.reverse and _prints_as_zero(gap.reverse)
-    ):
+    barely = printed(gap.interval.low, gap.interval.high).is_barely_off(gap.interval.low.value)
+    if barely or (gap.reverse and _prints_as_zero(gap.reverse)):
         return Reach("from_no_difference", *parts)
     return Reach("both_ways" if gap.reverse else "one_way", *parts)
 

@@ -88,9 +88,13 @@ def standing(result: Result) -> Standing:
     # Under such a finding, the gravest of the other limits still counts, unless it too is a change of model.
     further = [one for one in rest[: bool(found)] if one.kind not in ("observational", "model", "moved")]
     further += [one for one in rest if one.kind == "author"]
-    others = [_doubt(result, one)[0] for one in further[:1]]
-    if found and further and further[0].kind == "flagged-check":  # two flaws in words are one too many
-        others = [flags.Checked("more_flags", flags.untested(result))]
+    # Two flaws in words are one too many, so after a finding the untested flags are only counted.
+    others = [
+        flags.Checked("more_flags", flags.untested(result))
+        if one.kind == "flagged-check"
+        else _doubt(result, one)[0]
+        for one in further[:1]
+    ]
     for one in rest:
         if one.kind == "observational":
             others += _doubt(result, one) if result.question.randomised else [DoubtNote("also_observational")]

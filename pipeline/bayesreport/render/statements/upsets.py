@@ -38,19 +38,7 @@ class InBrief:
 
 def in_brief(result: Result) -> InBrief:
     """For page one, which never reads as clean after a flag, and names no column that may follow from the outcome."""
-    repairs = in_points(result.repairs) if result.repairs else Repairs(())
-    directed = {
-        one.name for one in result.summaries.answers[0].estimates[:1] if differences.has_direction(one)
-    }
-    repairs = structs.replace(
-        repairs,
-        steps=rewritten(
-            repairs.steps, lambda part: _unsigned(part) if _is_about(part, directed, True) else part
-        ),
-        unused=rewritten(
-            repairs.unused, lambda part: _unsigned(part) if _is_about(part, directed, False) else part
-        ),
-    )
+    repairs = _in_sizes(result, in_points(result.repairs) if result.repairs else Repairs(()))
     said = finding(result, repairs)
     if repairs.grave:
         if _upsets(result, told(result, repairs.moves)):
@@ -90,15 +78,24 @@ def _upsets(result: Result, move: Move) -> bool:
     return wanted and not only_narrows(move)
 
 
-def _is_about(part: object, names: set[str], with_interval: bool) -> bool:
-    """An interval that runs both ways needs its signs."""
-    return (
-        isinstance(part, Move)
-        and part.before.name in names
-        and not (with_interval and part.grounds and spans(part.after, part))
+def _in_sizes(result: Result, repairs: Repairs) -> Repairs:
+    """With no signs on the first answer, if page one has said "so much lower".
+
+    A repair's interval keeps them if it runs both ways. No interval is given for an unused column.
+    """
+    directed = {
+        one.name for one in result.summaries.answers[0].estimates[:1] if differences.has_direction(one)
+    }
+
+    def unsigned(part: object) -> object:
+        if not (isinstance(part, Move) and part.before.name in directed):
+            return part
+        before, after = as_sizes(part.before, part.after)
+        return structs.replace(part, before=before, after=after)
+
+    def unless_both_ways(part: object) -> object:
+        return part if isinstance(part, Move) and part.grounds and spans(part.after, part) else unsigned(part)
+
+    return structs.replace(
+        repairs, steps=rewritten(repairs.steps, unless_both_ways), unused=rewritten(repairs.unused, unsigned)
     )
-
-
-def _unsigned(move: Move) -> Move:
-    before, after = as_sizes(move.before, move.after)
-    return structs.replace(move, before=before, after=after)

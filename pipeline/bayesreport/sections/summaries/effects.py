@@ -254,16 +254,17 @@ def _is_uneven(study: Study, found: Adjusted) -> bool:
 
 def _is_ambiguous(found: Adjusted) -> bool:
     """As "the white group" is beside a second column of races, or beside a column called "group"."""
-    rows, own = found.fit.rows, {name.casefold() for name in found.compared.shown}
-    others = [name for name in (*rows.predictors, *rows.groups) if name != found.ask.column] if rows else []
+    if not (rows := found.fit.rows):
+        return False
+    own = {name.casefold() for name in found.compared.shown}
     return any(
         found.fit.glossary.variable(name).label.casefold() == "group"
         or (
             rows.table.kind(name) == "category"
             and own & set(map(str.casefold, rows.table.levels(name).names))
         )
-        for name in others
-        if rows
+        for name in (*rows.predictors, *rows.groups)
+        if name != found.ask.column
     )
 
 
